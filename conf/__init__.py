@@ -1,0 +1,1 @@
+"""Hydra configuration, shipped as `gpr_lightning.conf`."""

@@ -1,0 +1,1 @@
+"""Find hidden road defects in ground-penetrating radar scans."""

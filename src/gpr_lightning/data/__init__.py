@@ -1,0 +1,1 @@
+"""Labelled datasets, their splits and the training crops made from them."""

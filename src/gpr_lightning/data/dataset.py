@@ -1,0 +1,40 @@
+"""A labelled dataset as the rest of the package sees it, whatever format it came in."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+SPLITS = ("train", "val", "test")
+
+
+@dataclass(frozen=True, eq=False)
+class Scan:
+    """One labelled B-scan.
+
+    `name` is the image's path below the dataset's root, with forward slashes. `boxes` is (n, 4) float32:
+    left, top, right, bottom in pixels, inside the image. `labels` is (n,) int64 and indexes the class names.
+    """
+
+    name: str
+    path: Path
+    width: int
+    height: int
+    boxes: np.ndarray
+    labels: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Scans by split.
+
+    `fingerprint` changes with any pixel, box, class name or split, but not with the folder's location.
+    `notes` are sentences for the user about what was made, clipped or left out.
+    """
+
+    root: Path
+    class_names: tuple[str, ...]
+    splits: dict[str, list[Scan]]
+    simulated: bool
+    fingerprint: str
+    notes: tuple[str, ...] = ()

@@ -1,0 +1,1 @@
+"""Pavements and their defects, turned into labelled radargrams."""

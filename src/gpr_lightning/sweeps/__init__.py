@@ -1,0 +1,1 @@
+"""A process per job, job status and collected results."""
