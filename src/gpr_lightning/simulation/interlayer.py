@@ -1,0 +1,150 @@
+"""Debonding and seepage between pavement layers, under an air-coupled 750 MHz antenna."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gpr_lightning.radar.amplitude import exponential_gain, to_grey
+from gpr_lightning.radar.background import remove_background
+from gpr_lightning.radar.filters import deconvolve
+from gpr_lightning.radar.time_zero import align, pick_surface
+from gpr_lightning.simulation.acquisition import Acquisition
+from gpr_lightning.simulation.inclusions import Inclusion, fading_zone
+from gpr_lightning.simulation.layers import AIR, WATER, Layer
+from gpr_lightning.simulation.pavement import Course, draw_pavement
+from gpr_lightning.simulation.placement import Lane
+from gpr_lightning.simulation.profiles import plateau, undulation
+from gpr_lightning.simulation.recording import Site, record
+from gpr_lightning.simulation.scan import Box, Scan, box_around
+
+CLASSES = ("debonding", "seepage")
+DEBONDING, SEEPAGE = range(2)
+
+RADAR = Acquisition(
+    samples=210,
+    traces=1005,
+    window_ns=20.0,
+    length_m=20.0,
+    surface_row=16,
+    peak_ghz=0.75,
+    height_m=0.3,
+    bounce_m=0.008,
+    beam=0.55,
+    antenna_echo=0.08,
+    traces_per_cell=3,
+)
+COURSES = (
+    Course((0.15, 0.22), (4.8, 5.8), 0.015),  # asphalt surface
+    Course((0.18, 0.26), (6.2, 7.6), 0.06),  # upper base
+    Course((0.18, 0.26), (7.6, 9.6), 0.06),  # lower base
+    Course((0.16, 0.24), (9.0, 12.0), 0.06),  # subbase
+    Course((1.0, 1.0), (11.0, 15.0), 0.08),  # subgrade
+)
+# Defects lie on top of these layers.
+HOSTS = (1, 2, 3)
+
+# The paper's boxes: 2.67 an image, 22 to 648 px wide with a mean of 81.
+MEAN_DEFECTS = 2.67
+WIDTH_M = (22 * RADAR.spacing_m, 648 * RADAR.spacing_m)
+MEAN_WIDTH_M = 81 * RADAR.spacing_m
+WIDTH_LOG_DEVIATION = 0.95
+# The three lobes of an echo, around the arrival from the defect's top.
+ECHO_NS = (-0.9, 0.8)
+
+FAINT_SHARE = 0.14
+FAINT_SEVERITY = (0.08, 0.3)
+PLAIN_SEVERITY = (0.75, 1.25)
+# At severity 1, by class: what fills the gap, the gap in metres, and the filler's share just below it.
+GAPS = {DEBONDING: (AIR, 0.013, 0.34), SEEPAGE: (WATER, 0.0016, 0.11)}
+FADE_M = 0.09
+
+# A thin gap turns the wavelet by +90 degrees and a thick layer by none. Turning back by half of that
+# leaves both with one main lobe, whose sign is that of the change in permittivity.
+PHASE_DEGREES = -45.0
+GAIN_DB_PER_NS = 0.45
+FULL_SCALE = 0.2
+
+
+def simulate(rng: np.random.Generator) -> Scan:
+    """An independent 20 m of road with at least one defect."""
+    pavement = draw_pavement(rng, COURSES, RADAR)
+    lanes = {host: Lane(RADAR.length_m, gap_m=0.6) for host in HOSTS}
+    inclusions, boxes = [], []
+    for _ in range(1 + rng.poisson(MEAN_DEFECTS - 1)):
+        host, label = int(rng.choice(HOSTS)), int(rng.integers(len(CLASSES)))
+        severity = rng.uniform(*(FAINT_SEVERITY if rng.random() < FAINT_SHARE else PLAIN_SEVERITY))
+        if span_m := lanes[host].claim(rng, _draw_width_m(rng)):
+            inclusion, box = defect(rng, pavement, label, host, span_m, severity)
+            inclusions.append(inclusion)
+            boxes.append(box)
+    inclusions += _uneven_patches(rng, pavement, lanes) + _small_objects(rng, pavement, lanes)
+    site = Site(pavement, inclusions, clutter=rng.uniform(0.04, 0.06), noise=rng.uniform(0.006, 0.012))
+    return Scan(process(record(site, RADAR, rng)), boxes)
+
+
+def defect(
+    rng: np.random.Generator,
+    pavement: Sequence[Layer],
+    label: int,
+    host: int,
+    span_m: tuple[float, float],
+    severity: float,
+) -> tuple[Inclusion, Box]:
+    """A gap of air or water on top of layer `host`, over material that is loosened or soaked."""
+    filler, gap_m, share = GAPS[label]
+    extent = plateau(RADAR.positions_m, *span_m, edge_m=RADAR.cell_m)
+    cells = np.flatnonzero(extent)
+    opening = (severity * extent * np.exp(0.15 * undulation(rng, RADAR.cells, RADAR.cell_m, 0.2)))[cells]
+    gap = Layer(gap_m * opening, np.full(len(cells), filler))
+    zone = fading_zone(pavement[host].permittivity[cells], filler, share * opening, FADE_M)
+    inclusion = Inclusion(host, cells, np.zeros(len(cells)), [gap, *zone])
+    arrival_ns = inclusion.arrival_ns(pavement)
+    span_ns = (arrival_ns.min() + ECHO_NS[0], arrival_ns.max() + ECHO_NS[1])
+    return inclusion, box_around(label, span_m, span_ns, RADAR)
+
+
+def process(raw: np.ndarray) -> np.ndarray:
+    """A raw radargram (record_samples, traces) to a uint8 image (samples, traces)."""
+    radargram = deconvolve(raw, RADAR.pulse, RADAR.interval_ns, RADAR.peak_ghz, PHASE_DEGREES)
+    surface = pick_surface(radargram, RADAR.surface_row + round(2.5 * RADAR.period_samples))
+    radargram = align(radargram, surface, RADAR.surface_row)[: RADAR.samples]
+    radargram = remove_background(radargram, RADAR.period_samples)
+    return to_grey(exponential_gain(radargram, RADAR.image_times_ns, GAIN_DB_PER_NS), FULL_SCALE)
+
+
+def _draw_width_m(rng: np.random.Generator) -> float:
+    excess = rng.lognormal(-(WIDTH_LOG_DEVIATION**2) / 2, WIDTH_LOG_DEVIATION)
+    return min(WIDTH_M[0] + (MEAN_WIDTH_M - WIDTH_M[0]) * excess, WIDTH_M[1])
+
+
+def _uneven_patches(
+    rng: np.random.Generator, pavement: Sequence[Layer], lanes: dict[int, Lane]
+) -> list[Inclusion]:
+    """Look-alikes: damp or porous stretches of a bonded layer, which brighten its interface."""
+    patches = []
+    for _ in range(rng.poisson(1.5)):
+        host, width_m = int(rng.choice(HOSTS)), rng.uniform(1.0, 3.5)
+        if span_m := lanes[host].claim(rng, width_m):
+            extent = plateau(RADAR.positions_m, *span_m, edge_m=0.8)
+            cells = np.flatnonzero(extent)
+            filler, share = (WATER, 0.04) if rng.random() < 0.6 else (AIR, 0.25)
+            shares = share * rng.uniform(0.5, 1.0) * extent[cells]
+            zone = fading_zone(pavement[host].permittivity[cells], filler, shares, FADE_M)
+            patches.append(Inclusion(host, cells, np.zeros(len(cells)), zone))
+    return patches
+
+
+def _small_objects(
+    rng: np.random.Generator, pavement: Sequence[Layer], lanes: dict[int, Lane]
+) -> list[Inclusion]:
+    """Look-alikes: ducts and wet lumps inside a layer, which give short bright arcs."""
+    objects = []
+    for _ in range(rng.poisson(2.0)):
+        host = int(rng.choice(HOSTS))
+        if span_m := lanes[host].claim(rng, rng.uniform(0.07, 0.16)):
+            extent = plateau(RADAR.positions_m, *span_m, edge_m=RADAR.cell_m)
+            cells = np.flatnonzero(extent)
+            filler, thickness_m = (WATER, 0.003) if rng.random() < 0.5 else (AIR, 0.04)
+            body = Layer(thickness_m * extent[cells], np.full(len(cells), filler))
+            objects.append(Inclusion(host, cells, np.full(len(cells), rng.uniform(0.05, 0.14)), [body]))
+    return objects
