@@ -10,8 +10,8 @@ from gpr_lightning.radar.wavelets import ricker_spectrum
 
 # Above this multiple of its peak frequency a Ricker wavelet has 0.3% of its peak amplitude.
 BAND_LIMIT = 3.0
-# The share of extra road and time that absorbs what the Fourier transforms wrap round.
-ROAD_MARGIN = 0.14
+# Extra road, and a share of extra time, absorb what the Fourier transforms wrap round.
+ROAD_MARGIN_M = 2.8
 TIME_MARGIN = 0.2
 
 
@@ -58,7 +58,7 @@ class Acquisition:
 
     @cached_property
     def cells(self) -> int:
-        return fft.next_fast_len(round(self.traces * (1 + ROAD_MARGIN) / self.traces_per_cell), real=True)
+        return fft.next_fast_len(round((self.length_m + ROAD_MARGIN_M) / self.cell_m), real=True)
 
     @cached_property
     def positions_m(self) -> np.ndarray:

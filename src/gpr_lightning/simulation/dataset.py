@@ -12,11 +12,13 @@ from PIL.PngImagePlugin import PngInfo
 from gpr_lightning.errors import UserError
 from gpr_lightning.files import write_text
 from gpr_lightning.settings.data import Scene
-from gpr_lightning.simulation import interlayer
+from gpr_lightning.simulation import crack_cavity, interlayer
 from gpr_lightning.simulation.scan import Scan
 
-SCENES: dict[Scene, tuple[tuple[str, ...], Callable[[np.random.Generator], Scan]]] = {
-    "interlayer": (interlayer.CLASSES, interlayer.simulate),
+SCENES: dict[Scene, tuple[tuple[str, ...], Callable[[np.random.Generator, int], Scan]]] = {
+    "interlayer": (interlayer.CLASSES, lambda rng, _: interlayer.simulate(rng)),
+    # Alternating keeps the two classes level in every split.
+    "crack_cavity": (crack_cavity.CLASSES, lambda rng, index: crack_cavity.simulate(rng, index % 2)),
 }
 SPLITS = ("train", "val", "test")
 HELD_OUT_SHARE = 0.15
@@ -27,7 +29,7 @@ MARK_KEY, MARK_VALUE = "gpr_lightning", "simulated"
 def simulate_scan(scene: Scene, seed: int, index: int) -> Scan:
     """Scan number `index` of a dataset. It depends on no other scan, nor on the dataset's size."""
     _, simulate = SCENES[scene]
-    return simulate(np.random.default_rng([seed, index]))
+    return simulate(np.random.default_rng([seed, index]), index)
 
 
 def write_dataset(out: Path, scene: Scene, images: int = 400, seed: int = 0) -> None:

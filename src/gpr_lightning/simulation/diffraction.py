@@ -34,7 +34,9 @@ def moveout(overburden: Sequence[Layer], radar: Acquisition) -> np.ndarray:
         permittivity = float(layer.permittivity.real.mean())
         vertical = np.sqrt((permittivity - sines).clip(min=0))
         path_m += float(layer.thickness_m.mean()) * (vertical - permittivity**0.5)
-    half = phasor(-_round_trip_wavenumbers(radar) * path_m)
+    # The cosine of the angle at the body; waves beyond grazing do not leave it.
+    obliquity = vertical / permittivity**0.5
+    half = phasor(-_round_trip_wavenumbers(radar) * path_m) * obliquity
     return np.concatenate([half, half[:, (radar.cells - 1) // 2 : 0 : -1]], axis=1)
 
 

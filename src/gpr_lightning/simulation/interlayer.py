@@ -49,13 +49,13 @@ WIDTH_M = (22 * RADAR.spacing_m, 648 * RADAR.spacing_m)
 MEAN_WIDTH_M = 81 * RADAR.spacing_m
 WIDTH_LOG_DEVIATION = 0.95
 # The three lobes of an echo, around the arrival from the defect's top.
-ECHO_NS = (-0.9, 0.8)
+ECHO_NS = (-0.85, 0.78)
 
 FAINT_SHARE = 0.14
-FAINT_SEVERITY = (0.08, 0.3)
+FAINT_SEVERITY = (0.04, 0.22)
 PLAIN_SEVERITY = (0.75, 1.25)
 # At severity 1, by class: what fills the gap, the gap in metres, and the filler's share just below it.
-GAPS = {DEBONDING: (AIR, 0.013, 0.34), SEEPAGE: (WATER, 0.0016, 0.11)}
+GAPS = {DEBONDING: (AIR, 0.015, 0.38), SEEPAGE: (WATER, 0.0016, 0.11)}
 FADE_M = 0.09
 
 # A thin gap turns the wavelet by +90 degrees and a thick layer by none. Turning back by half of that
@@ -78,7 +78,7 @@ def simulate(rng: np.random.Generator) -> Scan:
             inclusions.append(inclusion)
             boxes.append(box)
     inclusions += _uneven_patches(rng, pavement, lanes) + _small_objects(rng, pavement, lanes)
-    site = Site(pavement, inclusions, clutter=rng.uniform(0.04, 0.06), noise=rng.uniform(0.006, 0.012))
+    site = Site(pavement, inclusions, clutter=rng.uniform(0.032, 0.052), noise=rng.uniform(0.006, 0.012))
     return Scan(process(record(site, RADAR, rng)), boxes)
 
 

@@ -35,7 +35,8 @@ def reflectivity(layers: Sequence[Layer], frequencies_ghz: np.ndarray) -> np.nda
     `layers` runs from the top down. The last one is a half-space, whose thickness is ignored.
     """
     indices = [layer.index for layer in layers]
-    fresnel = [(above - below) / (above + below) for above, below in pairwise([np.complex64(AIR), *indices])]
+    air = np.ones_like(indices[0])
+    fresnel = [(above - below) / (above + below) for above, below in pairwise([air, *indices])]
     round_trip = (4 * np.pi / LIGHT_M_PER_NS * frequencies_ghz).astype(np.float32)[:, None]
     response = np.tile(fresnel[-1], (len(frequencies_ghz), 1))
     for position in reversed(range(len(layers) - 1)):

@@ -16,9 +16,9 @@ class Course(NamedTuple):
     thickness_m: tuple[float, float]
     permittivity: tuple[float, float]
     variation: float
+    loss_tangent: float = 0.02
 
 
-LOSS_TANGENT = (0.016, 0.024)
 WAVINESS_M = 0.006
 ROUGHNESS_M = 0.0015
 
@@ -33,6 +33,6 @@ def draw_pavement(rng: np.random.Generator, courses: Sequence[Course], radar: Ac
     for course in courses:
         relief = WAVINESS_M * along_road(1.5) + ROUGHNESS_M * along_road(0.1)
         permittivity = rng.uniform(*course.permittivity) * np.exp(course.variation * along_road(0.5))
-        loss = 1 - 1j * rng.uniform(*LOSS_TANGENT)
+        loss = 1 - 1j * course.loss_tangent * rng.uniform(0.8, 1.2)
         layers.append(Layer(rng.uniform(*course.thickness_m) + relief, permittivity * loss))
     return layers
