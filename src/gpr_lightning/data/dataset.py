@@ -14,6 +14,7 @@ class Scan:
 
     `name` is the image's path below the dataset's root, with forward slashes. `boxes` is (n, 4) float32:
     left, top, right, bottom in pixels, inside the image. `labels` is (n,) int64 and indexes the class names.
+    `pixel_digest` is a hash of the grey pixels. Scans that show the same ground have the same `group`.
     """
 
     name: str
@@ -22,6 +23,8 @@ class Scan:
     height: int
     boxes: np.ndarray
     labels: np.ndarray
+    pixel_digest: str = ""
+    group: int | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,13 +1,18 @@
 """Which data a run uses."""
 
+import re
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field, PositiveFloat
+from pydantic import Field, PositiveFloat, StringConstraints, field_validator
 
 from gpr_lightning.settings.base import Settings
 
 Scene = Literal["interlayer", "crack_cavity"]
+# Numbers count as names, because unnamed YOLO classes are called 0, 1 and so on.
+ClassName = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1), Field(coerce_numbers_to_str=True)
+]
 
 
 class DataSettings(Settings):
@@ -18,3 +23,20 @@ class DataSettings(Settings):
     root: Path | None = None
     # Shares of train, val and test, used only where the folder gives no split.
     fractions: tuple[PositiveFloat, PositiveFloat, PositiveFloat] = (0.7, 0.15, 0.15)
+    # Old class name to new. Classes that get the same name are merged.
+    rename: dict[ClassName, ClassName] = Field(default_factory=dict)
+    # A CSV file with the columns `image` and `group`. A group is never divided between splits.
+    groups: Path | None = None
+    # Images in whose paths this regular expression finds the same text are a group too.
+    group_pattern: str | None = None
+    # Use a given split as it is, copies included, to compare with figures published on it.
+    keep_leaks: bool = False
+
+    @field_validator("group_pattern")
+    @classmethod
+    def _compiles(cls, pattern: str | None) -> str | None:
+        try:
+            re.compile(pattern or "")
+        except re.error as error:
+            raise ValueError(f"not a regular expression: {error}") from None
+        return pattern

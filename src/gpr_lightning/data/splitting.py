@@ -1,0 +1,58 @@
+"""Divides scans between splits, keeping groups whole and classes balanced."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from gpr_lightning.data.dataset import Scan
+
+
+def divide(scans: Sequence[Scan], shares: Mapping[str, float], classes: int) -> dict[str, list[Scan]]:
+    """Give each split its share of the images, of the background images and of every class's boxes.
+
+    There is no seed: ties are settled by the hash of the pixels, so names and locations play no part.
+    """
+    by_group = defaultdict(list)
+    for scan in scans:
+        by_group[scan.group].append(scan)
+    groups = sorted(by_group.values(), key=lambda group: min(scan.pixel_digest for scan in group))
+    counts = np.array([_counts(group, classes) for group in groups], float).reshape(-1, classes + 2)
+    weights = counts / np.maximum(counts.sum(axis=0), 1)
+    targets = np.array(list(shares.values())) / sum(shares.values())
+
+    held = np.zeros((len(shares), classes + 2))
+    groups_left = np.count_nonzero(counts, axis=0)
+    split_of = {}
+    # Large groups and rare classes go first, while there is still room to even out.
+    for position in np.argsort(-weights.max(axis=1), kind="stable"):
+        weight = weights[position]
+        # Growth of the squared distance from the targets, relative to each split's size.
+        cost = ((2 * (held - targets[:, None]) + weight) * weight).sum(axis=1) / targets
+        allowed = _splits_in_need(held[:, :classes], weight[:classes], groups_left[:classes])
+        choice = int(np.argmin(np.where(allowed, cost, np.inf)))
+        held[choice] += weight
+        groups_left -= weight > 0
+        split_of[groups[position][0].group] = choice
+    return {
+        split: [scan for scan in scans if split_of[scan.group] == choice]
+        for choice, split in enumerate(shares)
+    }
+
+
+def _counts(group: Sequence[Scan], classes: int) -> list[int]:
+    """Boxes of each class, then background images, then images."""
+    boxes = np.bincount(np.concatenate([scan.labels for scan in group]), minlength=classes)
+    return [*boxes, sum(len(scan.labels) == 0 for scan in group), len(group)]
+
+
+def _splits_in_need(held: np.ndarray, weight: np.ndarray, groups_left: np.ndarray) -> np.ndarray:
+    """(splits,) bool: where a group may go so that each class reaches every split, the first split first."""
+    for label in sorted(np.flatnonzero(weight), key=lambda label: groups_left[label]):
+        lacking = held[:, label] == 0
+        if groups_left[label] <= lacking.sum():
+            if lacking[0]:
+                return np.arange(len(held)) == 0
+            boxless = held.sum(axis=1) == 0
+            return boxless if boxless.any() else lacking
+    return np.ones(len(held), bool)
