@@ -14,7 +14,8 @@ class Scan:
 
     `name` is the image's path below the dataset's root, with forward slashes. `boxes` is (n, 4) float32:
     left, top, right, bottom in pixels, inside the image. `labels` is (n,) int64 and indexes the class names.
-    `pixel_digest` is a hash of the grey pixels. Scans that show the same ground have the same `group`.
+    `pixel_digest` is a hash of the grey pixels. Copies of one recording share a `group`. A `site`
+    joins the groups that look like separate passes over the same ground.
     """
 
     name: str
@@ -25,6 +26,7 @@ class Scan:
     labels: np.ndarray
     pixel_digest: str = ""
     group: int | None = None
+    site: int | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,30 +12,39 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from gpr_lightning.data.candidates import LandmarkIndex
 from gpr_lightning.data.collection import Collection
+from gpr_lightning.data.copy_search import Pair, search
 from gpr_lightning.data.dataset import Scan
 from gpr_lightning.data.formats.text import read_text
 from gpr_lightning.data.problems import BadFile, Problems, quoted
+from gpr_lightning.data.sibling_names import sibling_keys
 from gpr_lightning.errors import UserError
 from gpr_lightning.settings.data import DataSettings
 
-Pair = tuple[int, int]
-
 
 def group_scans(
-    collection: Collection, copies: Iterable[Pair], settings: DataSettings, problems: Problems
-) -> list[Scan]:
-    """The scans with `group` set. `copies` holds the positions of scans whose pixels overlap."""
+    collection: Collection, index: LandmarkIndex, settings: DataSettings, problems: Problems
+) -> Collection:
+    """The collection with each scan's `group` and `site` set. `index` holds their landmarks."""
     scans = collection.scans
-    pairs = [*copies, *_sharing([scan.pixel_digest for scan in scans])]
+    pairs = _sharing([scan.pixel_digest for scan in scans])
+    pairs += _sharing(sibling_keys([scan.name for scan in scans]))
     if settings.group_pattern:
         pairs += _sharing(_pattern_keys(scans, settings.group_pattern))
     if settings.groups:
         pairs += _sharing(_table_keys(collection, settings.groups.expanduser(), problems))
+    related = search(scans, index, pairs)
+    groups = _components(pairs + related.copies, len(scans))
+    sites = _components(pairs + related.copies + related.repeats, len(scans))
+    grouped = [replace(scan, group=groups[i], site=sites[i]) for i, scan in enumerate(scans)]
+    return replace(collection, scans=grouped)
+
+
+def _components(pairs: Sequence[Pair], count: int) -> list[int]:
     first, second = np.array(pairs, int).reshape(-1, 2).T
-    graph = coo_array((np.ones(len(pairs), bool), (first, second)), shape=(len(scans), len(scans)))
-    _, groups = connected_components(graph, directed=False)
-    return [replace(scan, group=int(group)) for scan, group in zip(scans, groups, strict=True)]
+    graph = coo_array((np.ones(len(pairs), bool), (first, second)), shape=(count, count))
+    return connected_components(graph, directed=False)[1].tolist()
 
 
 def _sharing(keys: Sequence[Hashable | None]) -> list[Pair]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageFile, ImageOps
 
 from gpr_lightning.data.limits import MAX_IMAGE_PIXELS
 from gpr_lightning.data.problems import BadFile
@@ -57,7 +57,7 @@ def decode_image(path: Path) -> GreyImage:
     return GreyImage(_to_grey(pixels, path) if pixels.ndim == 3 else pixels, origin)
 
 
-def _samples(image: Image.Image, path: Path) -> np.ndarray:
+def _samples(image: ImageFile.ImageFile, path: Path) -> np.ndarray:
     """(H, W) or (H, W, 3) at the file's own depth, turned upright as labelling tools show it."""
     if image.mode in ("RGB", "RGBA") and any(";16" in str(tile.args) for tile in image.tile):
         # Pillow keeps only the high byte of 16-bit colour.

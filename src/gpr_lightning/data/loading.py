@@ -3,10 +3,11 @@
 import hashlib
 import json
 
+from gpr_lightning.data.candidates import LandmarkIndex
 from gpr_lightning.data.collection import Collection, read_collection
 from gpr_lightning.data.dataset import SPLITS, Dataset, Scan
 from gpr_lightning.data.grouping import group_scans
-from gpr_lightning.data.leaks import find_leaks, remove_leaks
+from gpr_lightning.data.leaks import find_leaks, remove_leaks, warn_of_repeats
 from gpr_lightning.data.problems import Problems, counted, some_of
 from gpr_lightning.data.splitting import divide
 from gpr_lightning.errors import UserError
@@ -18,7 +19,10 @@ Splits = dict[str, list[Scan]]
 def load_dataset(settings: DataSettings) -> Dataset:
     """The dataset at `settings.root`, with boxes in each of train, val and test."""
     problems = Problems()
-    collection = read_grouped(settings, problems)
+    index = LandmarkIndex()
+    collection = read_collection(settings, problems, index.add)
+    problems.raise_errors()
+    collection = group_scans(collection, index, settings, problems)
     problems.raise_errors()
     splits = final_splits(collection, settings, problems)
     require_boxes(collection, splits)
@@ -30,7 +34,8 @@ def load_scans(settings: DataSettings, split: str | None) -> Dataset:
     if split not in (None, "all", *SPLITS):
         raise UserError(f"There is no split called {split!r}. Choose train, val, test or all.")
     problems = Problems()
-    collection = read_grouped(settings, problems)
+    index = LandmarkIndex()
+    collection = read_collection(settings, problems, index.add)
     problems.raise_errors()
     given = given_splits(collection)
     split = split or next((name for name in ("test", "val") if given[name]), "all")
@@ -39,20 +44,14 @@ def load_scans(settings: DataSettings, split: str | None) -> Dataset:
     elif split == "test" and given["test"]:
         scans = given["test"]
     else:
+        collection = group_scans(collection, index, settings, problems)
+        problems.raise_errors()
         scans = final_splits(collection, settings, problems)[split]
     if not scans:
         raise UserError(
             f"{collection.inventory.root} has no images for the split {split}. Choose the split all."
         )
     return _dataset(collection, {split: scans}, problems)
-
-
-def read_grouped(settings: DataSettings, problems: Problems) -> Collection:
-    """Every scan, with its group."""
-    collection = read_collection(settings, problems)
-    if collection.scans:
-        collection.scans[:] = group_scans(collection, [], settings, problems)
-    return collection
 
 
 def given_splits(collection: Collection) -> Splits:
@@ -64,9 +63,10 @@ def given_splits(collection: Collection) -> Splits:
 def final_splits(collection: Collection, settings: DataSettings, problems: Problems) -> Splits:
     """The given split without its leaks, and with whatever it lacks taken out of train."""
     splits = given_splits(collection)
-    leaks = find_leaks(splits)
+    leaks = find_leaks(splits, settings.drop_repeats)
     if not settings.keep_leaks:
         splits = remove_leaks(splits, leaks, problems)
+        warn_of_repeats(splits, problems)
     elif leaks:
         problems.warn(
             f"data.keep_leaks keeps {counted(len(leaks), 'leak')} between splits: scores will be too high."
@@ -106,7 +106,7 @@ def require_boxes(collection: Collection, splits: Splits) -> None:
             ".json files named like their images, and from COCO .json files. Give the folder above them all."
         )
     if lacking := [split for split in SPLITS if not any(len(scan.boxes) for scan in splits[split])]:
-        scenes = counted(len({scan.group for scan in labelled}), "distinct scene")
+        scenes = counted(len({scan.site for scan in labelled}), "distinct scene")
         raise UserError(
             f"{root} leaves no boxes for {' and '.join(lacking)}. Its labelled images show {scenes}, "
             "and each split needs its own. Add labelled scans; `gpr-lightning check` shows the details."

@@ -56,4 +56,5 @@ def _entry(scan: Scan) -> dict[str, Any]:
 def _scan(entry: dict[str, Any]) -> Scan:
     boxes = np.array(entry["boxes"], np.float32).reshape(-1, 4)
     labels = np.array(entry["labels"], np.int64)
-    return Scan(**entry | {"path": Path(entry["path"]), "boxes": boxes, "labels": labels})
+    entry.update(path=Path(entry["path"]), boxes=boxes, labels=labels)
+    return Scan(**entry)

@@ -1,4 +1,4 @@
-"""Divides scans between splits, keeping groups whole and classes balanced."""
+"""Divides scans between splits, keeping related scans together and classes balanced."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -15,7 +15,7 @@ def divide(scans: Sequence[Scan], shares: Mapping[str, float], classes: int) -> 
     """
     by_group = defaultdict(list)
     for scan in scans:
-        by_group[scan.group].append(scan)
+        by_group[scan.site].append(scan)
     groups = sorted(by_group.values(), key=lambda group: min(scan.pixel_digest for scan in group))
     counts = np.array([_counts(group, classes) for group in groups], float).reshape(-1, classes + 2)
     weights = counts / np.maximum(counts.sum(axis=0), 1)
@@ -33,9 +33,9 @@ def divide(scans: Sequence[Scan], shares: Mapping[str, float], classes: int) -> 
         choice = int(np.argmin(np.where(allowed, cost, np.inf)))
         held[choice] += weight
         groups_left -= weight > 0
-        split_of[groups[position][0].group] = choice
+        split_of[groups[position][0].site] = choice
     return {
-        split: [scan for scan in scans if split_of[scan.group] == choice]
+        split: [scan for scan in scans if split_of[scan.site] == choice]
         for choice, split in enumerate(shares)
     }
 

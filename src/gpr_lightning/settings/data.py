@@ -31,6 +31,8 @@ class DataSettings(Settings):
     group_pattern: str | None = None
     # Use a given split as it is, copies included, to compare with figures published on it.
     keep_leaks: bool = False
+    # In a given split, treat separate passes over the same ground like copies.
+    drop_repeats: bool = False
 
     @field_validator("group_pattern")
     @classmethod

@@ -1,6 +1,7 @@
 """Pascal VOC XML labels."""
 
 from pathlib import Path
+from typing import Any
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import DefusedXmlException, ElementTree
@@ -18,7 +19,7 @@ class _LineRecorder(ElementTree.XMLParser):
     def __init__(self) -> None:
         super().__init__()
         self.lines: dict[Element, int] = {}
-        expat = self.parser
+        expat: Any = self.parser
         start = expat.StartElementHandler
 
         def record(tag: str, attributes: list[str]) -> None:
