@@ -1,0 +1,4 @@
+name: smoke
+samples: 64
+passes: 0
+validations: 1

@@ -1,0 +1,22 @@
+defaults:
+  - _self_
+  - model: sesm_yolo
+  - data: interlayer
+  - budget: standard
+  - recipe: strip
+
+seed: 0
+init: null  # a model file to fine-tune from
+out: null  # null: a folder under runs/ that follows from the settings
+table: null  # set by an experiment
+
+trainer:
+  accelerator: auto  # auto, cpu or cuda
+  devices: 1
+  precision: auto  # auto, float32, bfloat16 or float16
+  workers: null  # loader processes per device; null: none on a CPU, up to 8 on a GPU
+
+wandb:
+  mode: offline  # offline, online or disabled
+  project: gpr-lightning
+  entity: null

@@ -1,0 +1,5 @@
+defaults:
+  - interlayer
+  - _self_
+
+scene: crack_cavity

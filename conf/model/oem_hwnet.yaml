@@ -1,0 +1,7 @@
+defaults:
+  - yolov5s
+  - _self_
+
+fourth_head: true
+oem: true
+c3wc: true

@@ -1,0 +1,62 @@
+"""The entry point: tools take ordinary flags, and everything else is a training command for Hydra."""
+
+import sys
+
+import typer
+
+from gpr_lightning.cli.evaluate import evaluate
+from gpr_lightning.cli.simulate import simulate
+from gpr_lightning.errors import UserError
+
+TRAINING_HELP = """\
+Find hidden road defects in ground-penetrating radar scans.
+
+To train, give settings instead of a command:
+
+\b
+  gpr-lightning +experiment=ablation_oem budget=quick    a table, on simulated data
+  gpr-lightning +experiment=ablation_sesm data.root=DIR seed=0,1,2
+  gpr-lightning model=oem_hwnet data.root=DIR out=runs/a
+
+\b
+  model            sesm_yolo (default), oem_hwnet, yolov5s, yolov8n
+  data             interlayer (default) or crack_cavity, both simulated
+  data.root        a folder of images with YOLO, Pascal VOC or COCO labels
+  recipe           strip (default) or paper
+  budget           smoke, quick, standard (default), long
+  seed             0 by default; a list repeats every row
+  init             a model file to fine-tune from
+  out              by default a folder under runs/ that follows from the settings
+  trainer.devices  how many GPUs, or CPU processes, share each batch
+  wandb.mode       offline (default), online, disabled
+
+Add --cfg job to see every setting, or --config-dir DIR to use your own experiments.
+"""
+
+tools = typer.Typer(
+    help=TRAINING_HELP,
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for tool in (simulate, evaluate):
+    tools.command()(tool)
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    trains = bool(arguments) and ("=" in arguments[0] or arguments[0].startswith("-"))
+    try:
+        if trains and not {"-h", "--help"} & set(arguments):
+            from gpr_lightning.cli.train import train
+
+            train(arguments)
+        else:
+            tools(["--help"] if trains else arguments, prog_name="gpr-lightning")
+    except (UserError, OSError) as error:
+        sys.exit(f"error: {error}")
+    except KeyboardInterrupt:
+        print("\nInterrupted. The same command continues from the last validation.", file=sys.stderr)
+        sys.exit(130)

@@ -1,0 +1,50 @@
+"""What a model file says about itself. Reading it needs no PyTorch and runs nothing from the file."""
+
+import json
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+from safetensors import SafetensorError, safe_open
+
+from gpr_lightning.errors import UserError
+from gpr_lightning.settings.base import Settings
+from gpr_lightning.settings.framing import Framing
+from gpr_lightning.settings.model import NetworkSpec
+
+FORMAT_VERSION = 1
+METADATA_KEY = "gpr_lightning"
+
+
+class ModelCard(Settings):
+    """`threshold` gave the best F1 on validation. `seen_images` are digests of the training and validation
+    files, by which a later evaluation can leave them out."""
+
+    format_version: int = FORMAT_VERSION
+    network: NetworkSpec
+    class_names: tuple[str, ...]
+    framing: Framing
+    threshold: float = Field(ge=0, le=1)
+    trained_on: Literal["real", "simulated"]
+    seen_images: tuple[str, ...] = ()
+
+    @model_validator(mode="after")
+    def _names_every_class(self) -> Self:
+        if len(self.class_names) != self.network.classes:
+            raise ValueError("the class names do not match the network's outputs")
+        return self
+
+
+def read_card(path: Path) -> ModelCard:
+    if not path.is_file():
+        raise UserError(f"{path} is not a file. Give the path of a run's model.safetensors.")
+    try:
+        with safe_open(path, framework="numpy") as file:
+            stored = json.loads((file.metadata() or {})[METADATA_KEY])
+        if stored["format_version"] > FORMAT_VERSION:
+            raise UserError(f"{path} was written by a newer gpr-lightning. Upgrade to open it.")
+        return ModelCard.model_validate(stored)
+    except (SafetensorError, KeyError, TypeError, ValueError) as error:
+        raise UserError(
+            f"{path} is damaged or is not a gpr-lightning model ({error}). Give a run's model.safetensors."
+        ) from error

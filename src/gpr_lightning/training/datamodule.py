@@ -1,0 +1,79 @@
+"""Training batches by step, and whole images for validation and testing."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+from lightning import LightningDataModule
+from torch.utils.data import DataLoader, Sampler
+from torch.utils.data import Dataset as TorchDataset
+
+from gpr_lightning.data.batches import Batch, Batches
+from gpr_lightning.data.dataset import Dataset, Scan
+from gpr_lightning.data.images import read_image
+from gpr_lightning.training.hardware import Hardware
+from gpr_lightning.training.plan import Plan
+
+
+class NextRound(Sampler[int]):
+    """The steps of the coming round. Counting from the steps done makes a resumed run see the same batches."""
+
+    def __init__(self, steps_done: Callable[[], int], steps_per_round: int) -> None:
+        self.steps_done, self.steps_per_round = steps_done, steps_per_round
+
+    def __len__(self) -> int:
+        return self.steps_per_round
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(range(self.steps_done(), self.steps_done() + self.steps_per_round))
+
+
+class WholeImages(TorchDataset[tuple[int, np.ndarray]]):
+    def __init__(self, scans: list[Scan]) -> None:
+        self.scans = scans
+
+    def __getitem__(self, index: int) -> tuple[int, np.ndarray]:
+        return index, read_image(self.scans[index].path)
+
+
+class ScanDataModule(LightningDataModule):
+    def __init__(
+        self, dataset: Dataset, plan: Plan, hardware: Hardware, steps_done: Callable[[], int]
+    ) -> None:
+        super().__init__()
+        self.dataset, self.plan, self.hardware, self.steps_done = dataset, plan, hardware, steps_done
+
+    def train_dataloader(self) -> DataLoader[Batch]:
+        return DataLoader(
+            Batches(self.plan.samples, self.plan.batch_size, self._rank(), self.hardware.devices),
+            batch_size=None,
+            sampler=NextRound(self.steps_done, self.plan.length.steps_per_round),
+            num_workers=self.hardware.workers,
+            persistent_workers=self.hardware.workers > 0,
+            pin_memory=self.hardware.accelerator == "cuda",
+        )
+
+    def val_dataloader(self) -> DataLoader[tuple[int, np.ndarray]]:
+        return self._whole_images("val")
+
+    def test_dataloader(self) -> DataLoader[tuple[int, np.ndarray]]:
+        return self._whole_images("test")
+
+    def _whole_images(self, split: str) -> DataLoader[tuple[int, np.ndarray]]:
+        scans, ranks = self.dataset.splits[split], self.hardware.devices
+        # Lightning wants equal shares, so a few images repeat. Results are keyed by index and count once.
+        shares = np.resize(np.arange(len(scans)), (-(-len(scans) // ranks), ranks))
+        return DataLoader(
+            WholeImages(scans),
+            batch_size=None,
+            sampler=shares[:, self._rank()].tolist(),
+            collate_fn=_unchanged,
+        )
+
+    def _rank(self) -> int:
+        assert self.trainer is not None
+        return self.trainer.global_rank
+
+
+def _unchanged(item: Any) -> Any:
+    return item

@@ -1,0 +1,144 @@
+"""One job from its folder to its results: train or resume, test the best weights, write everything."""
+
+import logging
+import warnings
+from pathlib import Path
+
+import cv2
+import safetensors.torch
+import torch
+from lightning import Callback, Trainer
+from lightning.pytorch.callbacks import ModelCheckpoint
+from lightning.pytorch.plugins.environments import LightningEnvironment
+from lightning.pytorch.strategies import DDPStrategy
+
+from gpr_lightning.data.dataset import Dataset
+from gpr_lightning.data.split_file import load_split
+from gpr_lightning.models.network import Network, build_network, count_parameters
+from gpr_lightning.settings.run import RunSettings
+from gpr_lightning.training.checkpoints import SafeCheckpointIO
+from gpr_lightning.training.datamodule import ScanDataModule
+from gpr_lightning.training.hardware import Hardware, choose_hardware
+from gpr_lightning.training.job import JobFolder
+from gpr_lightning.training.module import DetectorModule
+from gpr_lightning.training.paper_plan import PaperPlan
+from gpr_lightning.training.plan import Plan
+from gpr_lightning.training.progress import TrainingProgress
+from gpr_lightning.training.results import collect_metrics, write_results
+from gpr_lightning.training.strip_plan import StripPlan
+from gpr_lightning.training.sync_batch_norm import synchronise_batch_norm
+from gpr_lightning.training.wandb_run import WandbRun
+
+
+def make_plan(settings: RunSettings, dataset: Dataset) -> Plan:
+    recipe = settings.recipe
+    return (
+        StripPlan(settings, recipe, dataset)
+        if recipe.name == "strip"
+        else PaperPlan(settings, recipe, dataset)
+    )
+
+
+def fit(folder: JobFolder, variant: str, group: str | None) -> None:
+    """Under DDP, every process runs this, and the first one reports."""
+    _quieten_lightning()
+    cv2.setNumThreads(1)  # its pool would compete with PyTorch's for the cores
+    settings, dataset = folder.read_settings(), load_split(folder.split)
+    hardware = choose_hardware(settings.trainer)
+    plan = make_plan(settings, dataset)
+
+    torch.manual_seed(settings.seed)
+    network = build_network(plan.spec)
+    if settings.init:
+        load_initial_weights(network, settings.init)
+    if hardware.devices > 1 and hardware.accelerator == "cpu":
+        synchronise_batch_norm(network)
+    module = DetectorModule(network, plan, dataset)
+    data = ScanDataModule(dataset, plan, hardware, steps_done=lambda: module.record.steps_done)
+
+    wandb_run = WandbRun(module)
+    trainer = _make_trainer(folder, plan, hardware, [wandb_run])
+    resuming = folder.resume_state.exists()
+    if trainer.is_global_zero:
+        print(_describe(settings, module, hardware, resuming), flush=True)
+        trainer.callbacks.insert(0, TrainingProgress(module))  # type: ignore[attr-defined]
+        wandb_run.start(settings, folder.path, variant, group)
+    try:
+        trainer.fit(module, datamodule=data, ckpt_path=folder.resume_state if resuming else None)
+        trainer.test(module, datamodule=data, verbose=False)
+        if trainer.is_global_zero:
+            metrics = collect_metrics(module, hardware)
+            wandb_run.log_results(metrics)
+            write_results(folder, module, metrics)
+    finally:
+        wandb_run.finish(failed=not folder.metrics.exists())
+
+
+def load_initial_weights(network: Network, path: Path) -> None:
+    """Copy a saved model's weights. With another number of classes, the output layers start afresh."""
+    current = network.state_dict()
+    stored = safetensors.torch.load_file(path)
+    network.load_state_dict(
+        {
+            name: stored[name] if name in stored and stored[name].shape == value.shape else value
+            for name, value in current.items()
+        }
+    )
+
+
+def _make_trainer(folder: JobFolder, plan: Plan, hardware: Hardware, callbacks: list[Callback]) -> Trainer:
+    distributed = hardware.devices > 1
+    keep_latest = ModelCheckpoint(
+        folder.path, folder.resume_state.stem, enable_version_counter=False, save_on_train_epoch_end=True
+    )
+    return Trainer(
+        accelerator=hardware.accelerator,
+        devices=hardware.devices,
+        # The batch-norm statistics are already the same everywhere.
+        strategy=DDPStrategy(broadcast_buffers=False) if distributed else "auto",
+        sync_batchnorm=distributed and hardware.accelerator == "cuda",
+        use_distributed_sampler=False,
+        precision=hardware.precision,
+        benchmark=plan.framing.kind == "strip",
+        # A job starts its own ranks, whatever scheduler it happens to run under.
+        plugins=[SafeCheckpointIO(), LightningEnvironment()],
+        callbacks=[*callbacks, keep_latest],
+        max_epochs=plan.length.rounds,
+        num_sanity_val_steps=0,
+        default_root_dir=folder.path,
+        logger=False,
+        enable_progress_bar=False,
+        enable_model_summary=False,
+    )
+
+
+def _describe(settings: RunSettings, module: DetectorModule, hardware: Hardware, resuming: bool) -> str:
+    dataset, plan = module.dataset, module.plan
+    sizes = ", ".join(f"{len(scans)} {split}" for split, scans in dataset.splits.items())
+    switches = [name for name, value in settings.model if value is True and name != "fast_haar"]
+    lines = {
+        "data": f"{'SIMULATED, ' if dataset.simulated else ''}{dataset.root} ({sizes}; {', '.join(dataset.class_names)})",
+        "model": f"{' + '.join([settings.model.family, *switches])}, {count_parameters(module.network):,} parameters"
+        + (f", starting from {settings.init}" if settings.init else ""),
+        "recipe": plan.describe(),
+        "budget": f"{settings.budget.name}: {plan.length.steps * plan.batch_size:,} samples, seed {settings.seed}"
+        + (", resuming" if resuming else ""),
+        "devices": hardware.describe(),
+        "W&B": settings.wandb.mode,
+    }
+    return "\n".join(f"{name:<8} {text}" for name, text in lines.items())
+
+
+def _quieten_lightning() -> None:
+    """Drop its banners and its advice about choices that are deliberate here."""
+    for name in ("lightning.pytorch", "lightning.fabric"):
+        logging.getLogger(name).setLevel(logging.WARNING)
+    for message in (
+        "does not have many workers",
+        "exists and is not empty",
+        "GPU available but not used",
+        "`DistributedSampler` during `trainer.test",
+        "Grad strides do not match bucket view",
+        "LeafSpec",
+    ):
+        warnings.filterwarnings("ignore", message=f".*{message}")

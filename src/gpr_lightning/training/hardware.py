@@ -1,0 +1,56 @@
+"""The devices and the precision that `auto` stands for on this machine."""
+
+import os
+from typing import Literal, NamedTuple
+
+import torch
+
+from gpr_lightning.errors import UserError
+from gpr_lightning.settings.run import TrainerSettings
+
+LightningPrecision = Literal["32-true", "bf16-mixed", "16-mixed"]
+_LIGHTNING_PRECISION: dict[str, LightningPrecision] = {
+    "float32": "32-true",
+    "bfloat16": "bf16-mixed",
+    "float16": "16-mixed",
+}
+
+
+class Hardware(NamedTuple):
+    accelerator: Literal["cpu", "cuda"]
+    devices: int
+    precision: LightningPrecision
+    workers: int  # loader processes per device
+
+    def describe(self) -> str:
+        name = (
+            torch.cuda.get_device_name()
+            if self.accelerator == "cuda"
+            else f"CPU ({torch.get_num_threads()} threads)"
+        )
+        return f"{self.devices} × {name}, {self.precision}"
+
+
+def choose_hardware(settings: TrainerSettings) -> Hardware:
+    gpus = 0 if settings.accelerator == "cpu" else torch.cuda.device_count()
+    on_gpu = settings.accelerator == "cuda" or gpus > 0
+    if on_gpu and gpus < settings.devices:
+        raise UserError(
+            f"trainer.devices={settings.devices} needs that many GPUs, and PyTorch sees {gpus}. "
+            "Lower it, or set trainer.accelerator=cpu."
+        )
+
+    precision = settings.precision
+    if precision == "auto" and on_gpu:
+        precision = "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float16"
+    elif precision == "auto":
+        # Emulated bfloat16 is slower than float32.
+        precision = "bfloat16" if torch.cpu._is_avx512_bf16_supported() else "float32"
+    if precision == "float16" and not on_gpu:
+        raise UserError("trainer.precision=float16 needs a GPU. On a CPU, choose bfloat16 or float32.")
+
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    # On a CPU, loader processes would only take cores from the network.
+    spare_cores = min(max(cores // settings.devices - 1, 0), 8) if on_gpu else 0
+    workers = spare_cores if settings.workers is None else settings.workers
+    return Hardware("cuda" if on_gpu else "cpu", settings.devices, _LIGHTNING_PRECISION[precision], workers)

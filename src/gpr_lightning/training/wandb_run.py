@@ -1,0 +1,127 @@
+"""One Weights & Biases run per job. It mirrors the local files, so losing it never fails the training."""
+
+import os
+import secrets
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from lightning import Callback
+
+from gpr_lightning.data.images import read_image
+from gpr_lightning.files import write_text
+from gpr_lightning.settings.run import RunSettings
+from gpr_lightning.training.module import DetectorModule
+
+IMAGES_SHOWN = 8
+
+
+class WandbRun(Callback):
+    def __init__(self, module: DetectorModule) -> None:
+        self.module = module
+        self.run: Any = None
+        self.rows_sent = 0
+
+    def start(self, settings: RunSettings, folder: Path, variant: str, group: str | None) -> None:
+        if settings.wandb.mode == "disabled":
+            return
+        os.environ["WANDB_ERROR_REPORTING"] = "false"
+        id_file = folder / "wandb-id.txt"
+        if not id_file.exists():
+            write_text(id_file, secrets.token_hex(6))
+        with self._harmless():
+            import wandb
+
+            self.run = wandb.init(
+                mode=settings.wandb.mode,
+                project=settings.wandb.project,
+                entity=settings.wandb.entity,
+                dir=folder,
+                id=id_file.read_text(),
+                resume="allow" if settings.wandb.mode == "online" else None,
+                name=f"{variant}-seed{settings.seed}",
+                group=group,
+                job_type=variant[:64],
+                tags=["simulated" if self.module.dataset.simulated else "real"],
+                config=settings.model_dump(mode="json") | {"variant": variant},
+                settings=wandb.Settings(
+                    console="off", disable_git=True, silent=settings.wandb.mode == "offline"
+                ),
+            )
+            self.run.define_metric("*", step_metric="samples")
+
+    def on_train_start(self, *_: Any) -> None:
+        self.rows_sent = len(self.module.record.history)
+
+    def on_train_epoch_end(self, *_: Any) -> None:
+        self._send_new_rows()
+
+    def on_train_batch_end(self, *_: Any, **__: Any) -> None:
+        self._send_new_rows()
+
+    def _send_new_rows(self) -> None:
+        history = self.module.record.history
+        if self.run is not None and len(history) > self.rows_sent:
+            with self._harmless():
+                for row in history[self.rows_sent :]:
+                    self.run.log(dict(row))
+            self.rows_sent = len(history)
+
+    def log_results(self, metrics: dict[str, Any]) -> None:
+        """The final figures, and the first test images with their labelled and predicted boxes."""
+        if self.run is None:
+            return
+        with self._harmless():
+            import wandb
+
+            dataset, images = self.module.dataset, []
+            for scan, found in zip(
+                dataset.splits["test"][:IMAGES_SHOWN], self.module.test_predictions, strict=False
+            ):
+                found = found[found.scores >= metrics["val"]["threshold"]]
+                layers = {
+                    "labels": _box_layer(
+                        scan.boxes, scan.labels, [1.0] * len(scan.labels), dataset.class_names
+                    ),
+                    "predictions": _box_layer(
+                        found.boxes, found.labels, found.scores.tolist(), dataset.class_names
+                    ),
+                }
+                images.append(wandb.Image(read_image(scan.path), boxes=layers, caption=scan.name))
+            self.run.log({"test/detections": images})
+            flat = {
+                f"{split}/{name}": value
+                for split in ("val", "test")
+                for name, value in metrics[split].items()
+            }
+            self.run.summary.update(
+                flat | {name: metrics[name] for name in ("parameters", "gflops", "train_seconds")}
+            )
+
+    def finish(self, *, failed: bool) -> None:
+        if self.run is not None:
+            with self._harmless():
+                self.run.finish(exit_code=int(failed))
+
+    @contextmanager
+    def _harmless(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            self.run = None
+            print(f"warning: W&B failed, and the job goes on without it: {error}", file=sys.stderr)
+
+
+def _box_layer(boxes: Any, labels: Any, scores: list[float], class_names: tuple[str, ...]) -> dict[str, Any]:
+    box_data = [
+        {
+            "position": dict(zip(("minX", "minY", "maxX", "maxY"), box, strict=True)),
+            "domain": "pixel",
+            "class_id": label,
+            "scores": {"confidence": confidence},
+        }
+        for box, label, confidence in zip(boxes.tolist(), labels.tolist(), scores, strict=True)
+    ]
+    return {"box_data": box_data, "class_labels": dict(enumerate(class_names))}
