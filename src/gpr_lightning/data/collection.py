@@ -38,7 +38,7 @@ def read_collection(
     """Faults in single files go to `problems`. `on_scan` sees each scan's pixels, which are not kept."""
     if settings.root is None:
         raise UserError("No dataset is given. Set data.root to its folder or its data.yaml.")
-    layout = find_layout(settings.root, problems)
+    layout = find_layout(settings.root)
     files = read_label_files(layout, problems)
     members = find_given_split(layout, files.coco_splits, problems)
     images = _images_in_use(layout.inventory, members, problems)

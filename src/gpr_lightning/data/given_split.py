@@ -3,11 +3,12 @@
 from collections import defaultdict
 from pathlib import Path
 
+from gpr_lightning.data.formats.data_yaml import DataYaml
 from gpr_lightning.data.formats.text import numbered_lines
 from gpr_lightning.data.images import IMAGE_SUFFIXES
 from gpr_lightning.data.inventory import Inventory
 from gpr_lightning.data.layout import Layout
-from gpr_lightning.data.problems import BadFile, Problems, some_of
+from gpr_lightning.data.problems import BadFile, Problems, quoted, some_of
 from gpr_lightning.data.split_names import split_called, split_in
 
 Members = dict[str, set[Path]]
@@ -29,11 +30,28 @@ def find_given_split(layout: Layout, by_coco_file: Members, problems: Problems) 
         by_folder = _from_folders(inventory)
         members = by_coco_file if len(by_coco_file) > len(by_folder) else by_folder
 
+    if layout.data_yaml:
+        _check_missing_sources(layout.data_yaml, members, inventory, problems)
     for split in ("val", "test"):
         if split in members and members[split] >= members.get("train", {Path()}):
             problems.warn(f"The given {split} split is the training set itself, so it is not used.")
             members.pop(split)
     return members
+
+
+def _check_missing_sources(
+    data_yaml: DataYaml, members: Members, inventory: Inventory, problems: Problems
+) -> None:
+    """Roboflow names splits that it does not export. But with images left over, the path is likely a typo."""
+    assigned = set().union(*members.values())
+    left_over = any(image not in assigned for image in inventory.images)
+    for split, entries in data_yaml.sources.items():
+        if entries and split not in members:
+            fault = f"there are no images at {quoted(entries[0])}, the path for `{split}`."
+            if left_over:
+                problems.error(BadFile(data_yaml.file, f"{fault} Correct it, or remove the key."))
+            else:
+                problems.warn(f"{data_yaml.file.name}: {fault}", [data_yaml.file])
 
 
 def is_image_list(file: Path, inventory: Inventory) -> bool:

@@ -50,7 +50,8 @@ def read_label_files(layout: Layout, problems: Problems) -> LabelFiles:
     for file, image in pairs.items():
         with problems.collecting():
             read = read_voc if file.suffix.lower() == ".xml" else read_yolo
-            found.by_image[image].append(labelme.get(file) or read(file, problems))
+            labels = labelme.get(file) or read(file, problems)
+            found.by_image[image].append(labels)
 
     in_use = {(file.parent, file.suffix.lower()) for file in pairs}
     orphans = [

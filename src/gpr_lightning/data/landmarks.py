@@ -34,24 +34,32 @@ def _cosine_basis() -> np.ndarray:
 
 
 BASIS = _cosine_basis()
-SYMMETRIC_TERMS = BASIS.shape[1] // 2
+TERMS = DOWN_TERMS * ACROSS_TERMS
+SYMMETRIC_TERMS = TERMS // 2
 
 
 @dataclass(frozen=True, eq=False)
 class Landmarks:
-    """`points` is (n, 2) float32: x, y in the reduced scan. `descriptors` is (n, scales, terms) int8."""
+    """`points` is (n, 2) float32: x, y in the reduced scan. `descriptors` is (n, scales, terms) int8.
+
+    `outline` is (terms,) int8 and describes the whole frame, whatever shape it was stretched to.
+    """
 
     points: np.ndarray
     descriptors: np.ndarray
+    outline: np.ndarray
 
 
 def reduced(pixels: np.ndarray) -> np.ndarray:
     """(h, w) float32, no higher than the working height."""
     height, width = pixels.shape
     if height > WORKING_HEIGHT:
-        size = max(1, round(width * WORKING_HEIGHT / height)), WORKING_HEIGHT
-        pixels = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
+        pixels = resized(pixels, max(1, round(width * WORKING_HEIGHT / height)), WORKING_HEIGHT)
     return pixels[:, : MAX_CELLS * CELL_WIDTH].astype(np.float32)
+
+
+def resized(scan: np.ndarray, width: int, height: int) -> np.ndarray:
+    return cv2.resize(scan, (width, height), interpolation=cv2.INTER_AREA)
 
 
 def detail_of(scan: np.ndarray, inside: np.ndarray | None = None) -> np.ndarray:
@@ -72,19 +80,27 @@ def detail_of(scan: np.ndarray, inside: np.ndarray | None = None) -> np.ndarray:
 
 
 def find_landmarks(pixels: np.ndarray) -> Landmarks:
-    detail = detail_of(reduced(pixels))
+    scan = reduced(pixels)
+    thumbnail = resized(scan, PATCH_COLUMNS, PATCH_ROWS)
+    outline = _described((thumbnail - thumbnail.mean(axis=1, keepdims=True)).ravel())
+    detail = detail_of(scan)
     points = _peaks(detail)
     if not len(points):
-        return Landmarks(points, np.zeros((0, len(PATCH_SCALES), BASIS.shape[1]), np.int8))
+        return Landmarks(points, np.zeros((0, len(PATCH_SCALES), TERMS), np.int8), outline)
     down, across = np.indices((PATCH_ROWS, PATCH_COLUMNS), np.float32).reshape(2, -1)
     scales = np.array(PATCH_SCALES, np.float32)[:, None]
     xs = points[:, :1] + (scales * COLUMN_STEP * (across - across.mean())).ravel()
     ys = points[:, 1:] + (scales * ROW_STEP * (down - down.mean())).ravel()
     patches = cv2.remap(detail, xs, ys, cv2.INTER_LINEAR).reshape(len(points), len(PATCH_SCALES), -1)
     # The root keeps the peak, which every patch has, from drowning its surroundings.
-    terms = np.copysign(np.sqrt(np.abs(patches)), patches) @ BASIS
-    terms *= DESCRIPTOR_LENGTH / np.maximum(np.linalg.norm(terms, axis=2, keepdims=True), 1e-6)
-    return Landmarks(points, np.rint(terms).astype(np.int8))
+    return Landmarks(points, _described(np.copysign(np.sqrt(np.abs(patches)), patches)), outline)
+
+
+def _described(patches: np.ndarray) -> np.ndarray:
+    """(..., samples) to (..., terms) int8, all of one length so that contrast does not matter."""
+    terms = patches @ BASIS
+    terms *= DESCRIPTOR_LENGTH / np.maximum(np.linalg.norm(terms, axis=-1, keepdims=True), 1e-3)
+    return np.rint(terms).astype(np.int8)
 
 
 def _peaks(detail: np.ndarray) -> np.ndarray:

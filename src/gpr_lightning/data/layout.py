@@ -8,7 +8,7 @@ from gpr_lightning.data.formats.data_yaml import YAML_SUFFIXES, DataYaml, read_d
 from gpr_lightning.data.formats.text import numbered_lines
 from gpr_lightning.data.images import IMAGE_SUFFIXES
 from gpr_lightning.data.inventory import Inventory, folded, written_path
-from gpr_lightning.data.problems import BadFile, Problems, quoted, some_of
+from gpr_lightning.data.problems import BadFile, quoted, some_of
 from gpr_lightning.errors import UserError
 
 
@@ -21,7 +21,7 @@ class Layout:
     sources: dict[str, list[Path]]
 
 
-def find_layout(location: Path, problems: Problems) -> Layout:
+def find_layout(location: Path) -> Layout:
     location = _absolute(location.expanduser())
     if location.is_dir():
         folder, data_yaml = _yaml_in(location)
@@ -32,10 +32,11 @@ def find_layout(location: Path, problems: Problems) -> Layout:
     else:
         raise UserError(f"{location} does not exist. Give the dataset's folder or its data.yaml.")
 
-    sources = _locate_sources(data_yaml, problems) if data_yaml else {}
-    folders = {folder}
-    for source in (source for paths in sources.values() for source in paths):
-        for image_folder in _image_folders(source):
+    sources, folders = {}, {folder}
+    if data_yaml:
+        sources = _locate_sources(data_yaml)
+        paths = [path for own in sources.values() for path in own]
+        for image_folder in (found for path in paths for found in _image_folders(path, data_yaml)):
             if not image_folder.is_relative_to(folder):
                 folders |= {image_folder, *_label_folder(image_folder)}
     inventory = Inventory(Path(os.path.commonpath(list(folders))), sorted(folders))
@@ -79,8 +80,8 @@ def _listing(folder: Path) -> list[Path]:
         raise BadFile(folder, f"cannot be listed ({error.strerror}). Check its permissions.") from None
 
 
-def _locate_sources(data_yaml: DataYaml, problems: Problems) -> dict[str, list[Path]]:
-    sources, missing = {}, []
+def _locate_sources(data_yaml: DataYaml) -> dict[str, list[Path]]:
+    sources = {}
     for split, entries in data_yaml.sources.items():
         located = {entry: _locate(written_path(entry), data_yaml) for entry in entries}
         absent = [entry for entry, path in located.items() if path is None]
@@ -88,13 +89,8 @@ def _locate_sources(data_yaml: DataYaml, problems: Problems) -> dict[str, list[P
             raise BadFile(
                 data_yaml.file, f"{quoted(absent[0])} in `{split}` does not exist. Correct the path."
             )
-        if absent:
-            missing.append(f"`{split}` is {quoted(absent[0])}")
-        elif located:
+        if located and not absent:
             sources[split] = [path for path in located.values() if path]
-    # Roboflow names all three splits whether or not it exports them.
-    for entry in missing:
-        problems.warn(f"{data_yaml.file.name}: {entry}, which does not exist.", [data_yaml.file])
     return sources
 
 
@@ -127,19 +123,20 @@ def _ignoring_case(folder: Path, relative: PurePosixPath) -> Path | None:
     return _absolute(path)
 
 
-def _image_folders(source: Path) -> set[Path]:
+def _image_folders(source: Path, data_yaml: DataYaml) -> set[Path]:
     if source.is_dir():
         return {source}
     if source.suffix.lower() in IMAGE_SUFFIXES:
         return {source.parent}
-    # Listed images are looked for beside the list first, again for the sake of copied datasets.
+    one_per_folder = {
+        entry.parent: entry for _, line in numbered_lines(source) for entry in [written_path(line)]
+    }
     folders = set()
-    for listed in {written_path(line).parent for _, line in numbered_lines(source)}:
-        tails = [PurePosixPath(*listed.parts[start:]) for start in range(1, len(listed.parts) - 1)]
-        candidates = [*tails, listed] if listed.is_absolute() else [listed]
-        found = next(filter(None, (_ignoring_case(source.parent, path) for path in candidates)), None)
-        if found and found.is_dir():
-            folders.add(found)
+    for entry in one_per_folder.values():
+        beside_list = None if entry.is_absolute() else _ignoring_case(source.parent, entry)
+        image = beside_list or _locate(entry, data_yaml)
+        if image and image.suffix.lower() in IMAGE_SUFFIXES:
+            folders.add(image.parent)
     return folders or {source.parent}
 
 

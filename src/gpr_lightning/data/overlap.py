@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from gpr_lightning.data.landmarks import detail_of
+from gpr_lightning.data.landmarks import detail_of, resized
 
 # Lengths are in pixels of the reduced scans.
 MIN_AGREEING_POINTS = 4
@@ -58,17 +58,17 @@ def _is_plausible(transform: np.ndarray) -> bool:
     return bool(upright and zooms.min() > 1 / MAX_ZOOM and zooms.max() < MAX_ZOOM)
 
 
-def compare(first: np.ndarray, second: np.ndarray, alignment: Alignment) -> Comparison | None:
+def compare(first: np.ndarray, second: np.ndarray, transform: np.ndarray) -> Comparison | None:
     """Of two reduced scans. None if they overlap too little or cannot be brought into line."""
     enough = MIN_OVERLAP * min(len(first) ** 2, first.size, second.size)
     ends = np.array([[0, 0, 1], [second.shape[1], second.shape[0], 1]])
-    columns = ends @ cv2.invertAffineTransform(alignment.transform)[0]
+    columns = ends @ cv2.invertAffineTransform(transform)[0]
     left, right = np.clip(np.sort(columns), 0, first.shape[1]).astype(int)
     excess = max(0, (right - left - MAX_COMPARED_WIDTH) // 2)
     first = first[:, left + excess : right - excess]
     if first.size < enough or first.shape[1] < 2 * SLICE_WIDTH:
         return None
-    transform = alignment.transform.copy()
+    transform = transform.copy()
     transform[:, 2] += transform[:, 0] * (left + excess)
 
     for _ in range(REFINEMENTS):
@@ -81,6 +81,13 @@ def compare(first: np.ndarray, second: np.ndarray, alignment: Alignment) -> Comp
         return None
     even, even_other = _evened(one), _evened(other)
     return Comparison(_correlation(even, even_other), _wander(even, even_other))
+
+
+def compare_frames(first: np.ndarray, second: np.ndarray, mirrored: bool) -> Comparison | None:
+    """Of two reduced scans that may be one picture, stretched to two shapes."""
+    height, width = map(min, first.shape, second.shape)
+    transform = np.array([[-1.0, 0, width - 1], [0, 1, 0]]) if mirrored else np.eye(2, 3)
+    return compare(resized(first, width, height), resized(second, width, height), transform)
 
 
 def _common_detail(

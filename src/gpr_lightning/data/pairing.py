@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 from gpr_lightning.data.images import IMAGE_SUFFIXES
-from gpr_lightning.data.inventory import Inventory, common_depth, folded
+from gpr_lightning.data.inventory import Inventory, folded
 from gpr_lightning.data.problems import BadFile, Problems, some_of
 from gpr_lightning.data.split_names import split_called, split_in
 
@@ -16,28 +17,35 @@ def pair_with_images(files: Sequence[Path], inventory: Inventory, problems: Prob
     A folder of labels serves only the image folders closest to it. So where names repeat across folders,
     a label whose image was deleted does not move to a namesake.
     """
-    images: dict[Path, dict[str, list[Path]]] = defaultdict(lambda: defaultdict(list))
-    folders_with_stem: dict[str, set[Path]] = defaultdict(set)
+    namesakes: dict[tuple[Path, str], list[Path]] = defaultdict(list)
+    ancestors = cache(
+        lambda folder: [folder, *folder.parents[: len(folder.parts) - len(inventory.root.parts)]]
+    )
     for image in inventory.images:
-        images[image.parent][folded(image.stem)].append(image)
-        folders_with_stem[folded(image.stem)].add(image.parent)
-    labels: dict[Path, list[Path]] = defaultdict(list)
+        for ancestor in ancestors(image.parent):
+            namesakes[ancestor, folded(image.stem)].append(image)
+    stems: dict[Path, dict[Path, str]] = defaultdict(dict)
     for file in files:
-        labels[file.parent].append(file)
+        stems[file.parent][file] = _stem(file)
 
     pairs = {}
-    for folder, siblings in labels.items():
-        holders = set().union(*(folders_with_stem.get(_stem(file), ()) for file in siblings))
-        closest = _closest(folder, holders, inventory.root)
-        for file in siblings:
-            stem = _stem(file)
-            candidates = [i for holder in closest & folders_with_stem[stem] for i in images[holder][stem]]
-            candidates = [i for i in candidates if i.parent == folder] or candidates
-            candidates = [i for i in candidates if file.stem in (i.stem, i.name)] or candidates
+    for folder, stem_of in stems.items():
+        for ancestor in ancestors(folder):
+            holders = {
+                image.parent for stem in stem_of.values() for image in namesakes.get((ancestor, stem), [])
+            }
+            if closest := _closest(folder, holders, inventory.root):
+                break
+        for file, stem in stem_of.items():
+            candidates = [image for image in namesakes.get((ancestor, stem), []) if image.parent in closest]
+            candidates = [image for image in candidates if image.parent == folder] or candidates
+            candidates = [
+                image for image in candidates if file.stem in (image.stem, image.name)
+            ] or candidates
             if len(candidates) == 1:
                 pairs[file] = candidates[0]
             elif candidates:
-                names = some_of(sorted(map(inventory.name, candidates)))
+                names = some_of([inventory.name(image) for image in candidates])
                 problems.error(BadFile(file, f"could label any of {names}. Rename or remove all but one."))
     return pairs
 
@@ -49,13 +57,15 @@ def _stem(file: Path) -> str:
 
 
 def _closest(folder: Path, holders: set[Path], root: Path) -> set[Path]:
+    """The image folders whose paths share most names with `folder`'s, and name no other split."""
+
     def words(path: Path) -> list[str]:
         return [split_called(part) or folded(part) for part in path.parts[len(root.parts) :]]
 
     own = words(folder)
     split = split_in(own)
     closeness = {
-        holder: (common_depth(folder, holder), len(set(own) & set(theirs)))
+        holder: len(set(own) & set(theirs))
         for holder in holders
         for theirs in [words(holder)]
         if split is None or split_in(theirs) in (split, None)

@@ -9,8 +9,9 @@ from gpr_lightning.data.inventory import folded
 from gpr_lightning.data.split_names import split_called
 
 ROBOFLOW_ENDING = re.compile(r"(_(jpe?g|png|bmp|tiff?))?\.rf\.[0-9a-z]+$")
+# At most three digits, so that `aug_2024` remains a date.
 AUGMENTED_ENDING = re.compile(
-    r"([ _-]+(aug(mented)?|[hv]?flip(ped)?|mirror(ed)?|rot(ated)?|nois[ey]|copy)([ _-]?\(?\d+\)?)?)+$"
+    r"([ _-]+(aug(mented)?|[hv]?flip(ped)?|mirror(ed)?|rot(ated)?|nois[ey]|copy)([ _-]?\(?\d{1,3}\)?)?)+$"
 )
 
 

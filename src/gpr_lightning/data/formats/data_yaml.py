@@ -16,6 +16,21 @@ YAML_SUFFIXES = (".yaml", ".yml")
 NOTHING = ("", "null", "Null", "NULL", "None", "~")
 
 
+class _TextLoader(yaml.BaseLoader):
+    """Builds only text, lists and mappings, so a class called `no` or `01` keeps its name."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        mapping = super().construct_mapping(node, deep)
+        seen = set()
+        for key, _ in node.value:
+            if key.value in seen:
+                raise yaml.MarkedYAMLError(
+                    problem=f"{quoted(key.value)} is given twice", problem_mark=key.start_mark
+                )
+            seen.add(key.value)
+        return mapping
+
+
 @dataclass(frozen=True)
 class DataYaml:
     """`base` is its `path`. `sources` gives each split's folders, lists or images as they are written."""
@@ -51,12 +66,11 @@ def read_data_yaml(path: Path) -> DataYaml | None:
 
 def _parse(path: Path) -> Any:
     try:
-        # BaseLoader builds only text, lists and mappings, so a class called `no` or `01` keeps its name.
-        return yaml.load(read_bytes(path, MAX_YAML_BYTES), Loader=yaml.BaseLoader)
+        return yaml.load(read_bytes(path, MAX_YAML_BYTES), Loader=_TextLoader)
     except yaml.MarkedYAMLError as error:
         fault = (
             f"is not valid YAML ({error.problem}). "
-            "Indent with spaces, and write paths with forward slashes or in single quotes."
+            "Give each key once, indent with spaces, and write paths with forward slashes."
         )
         raise BadFile(
             path, fault, f"line {error.problem_mark.line + 1}" if error.problem_mark else ""

@@ -1,6 +1,8 @@
 """Reading a user's file within a size limit."""
 
+import io
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -27,10 +29,10 @@ def read_text(path: Path) -> str:
     return text
 
 
-def numbered_lines(path: Path) -> list[tuple[int, str]]:
+def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
     """The stripped lines that are neither blank nor comments, with their numbers from 1."""
-    lines = enumerate((line.strip() for line in read_text(path).splitlines()), start=1)
-    return [(number, line) for number, line in lines if line and not line.startswith("#")]
+    lines = enumerate((line.strip() for line in io.StringIO(read_text(path), newline=None)), start=1)
+    return ((number, line) for number, line in lines if line and not line.startswith("#"))
 
 
 def read_json(path: Path) -> Any:

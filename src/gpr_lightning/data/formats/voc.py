@@ -8,6 +8,7 @@ from defusedxml import DefusedXmlException, ElementTree
 
 from gpr_lightning.data.formats.labels import Labels, WrittenBox, class_name, limit_boxes, number, stated_size
 from gpr_lightning.data.formats.text import read_bytes
+from gpr_lightning.data.limits import MAX_XML_ELEMENTS
 from gpr_lightning.data.problems import BadFile, Problems
 
 CORNER_TAGS = ("xmin", "ymin", "xmax", "ymax")
@@ -16,13 +17,17 @@ CORNER_TAGS = ("xmin", "ymin", "xmax", "ymax")
 class _LineRecorder(ElementTree.XMLParser):
     """Notes the line on which each element starts, for error messages."""
 
-    def __init__(self) -> None:
+    def __init__(self, path: Path) -> None:
         super().__init__()
         self.lines: dict[Element, int] = {}
         expat: Any = self.parser
         start = expat.StartElementHandler
 
         def record(tag: str, attributes: list[str]) -> None:
+            if len(self.lines) == MAX_XML_ELEMENTS:
+                raise BadFile(
+                    path, f"has more than {MAX_XML_ELEMENTS:,} XML elements. Export it again as VOC."
+                )
             self.lines[start(tag, attributes)] = expat.CurrentLineNumber
 
         expat.StartElementHandler = record
@@ -30,12 +35,12 @@ class _LineRecorder(ElementTree.XMLParser):
 
 def read_voc(path: Path, problems: Problems) -> Labels:
     """`<filename>` is ignored, as it goes stale whenever images are renamed."""
-    parser = _LineRecorder()
+    parser = _LineRecorder(path)
     try:
         parser.feed(read_bytes(path))
         root = parser.close()
     except ParseError as error:
-        fault = f"is not valid XML ({error.msg.split(':')[0]}). Correct it, or save it again as UTF-8."
+        fault = f"is not valid XML ({str(error).partition(':')[0]}). Correct it, or save it again as UTF-8."
         raise BadFile(path, fault, f"line {error.position[0]}") from None
     except DefusedXmlException:
         raise BadFile(path, "defines XML entities, which are not read. Remove its <!DOCTYPE>.") from None

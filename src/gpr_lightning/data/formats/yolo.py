@@ -1,17 +1,18 @@
 """YOLO text labels and their lists of class names."""
 
+from itertools import islice
 from pathlib import Path
 
 from gpr_lightning.data.formats.labels import Labels, WrittenBox, class_name, enclosing, limit_boxes, number
 from gpr_lightning.data.formats.text import numbered_lines, read_text
-from gpr_lightning.data.limits import MAX_CLASSES
+from gpr_lightning.data.limits import MAX_BOXES_PER_IMAGE, MAX_CLASSES
 from gpr_lightning.data.problems import BadFile, Problems, counted, quoted
 
 CLASS_LISTS = frozenset({"classes.txt", "classes.names", "obj.names", "_darknet.labels"})
 
 
 def read_yolo(path: Path, problems: Problems) -> Labels:
-    lines = numbered_lines(path)
+    lines = list(islice(numbered_lines(path), MAX_BOXES_PER_IMAGE + 1))
     limit_boxes(len(lines), path)
     boxes = []
     for line_number, line in lines:
@@ -21,7 +22,7 @@ def read_yolo(path: Path, problems: Problems) -> Labels:
 
 
 def _row(line: str, path: Path, place: str) -> WrittenBox:
-    fields = line.split()
+    fields = _fields(line)
     is_polygon = len(fields) >= 7 and len(fields) % 2 == 1
     if len(fields) != 5 and not is_polygon:
         fault = (
@@ -40,6 +41,12 @@ def _row(line: str, path: Path, place: str) -> WrittenBox:
         return WrittenBox(int(class_id), enclosing(values), place)
     x, y, width, height = values
     return WrittenBox(int(class_id), (x - width / 2, y - height / 2, x + width / 2, y + height / 2), place)
+
+
+def _fields(line: str) -> list[str]:
+    """A comma separates values in a row that has decimal points, and is the decimal sign in any other."""
+    values = line.partition("#")[0].replace(";", " ")
+    return values.replace(",", " " if "." in values else ".").split()
 
 
 def read_class_list(path: Path) -> dict[int, str]:
