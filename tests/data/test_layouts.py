@@ -229,6 +229,17 @@ def test_scans_for_scoring_default_to_test_then_val_then_all(folder):
     assert folder.stems_in(folder.read(None)) == {"test": ["c"]}
 
 
+def test_a_split_folder_on_its_own_keeps_the_class_names(folder):
+    roboflow(folder)
+    assert folder.boxes_in(type(folder)(folder.root / "valid").read()) == {"images/b.jpg": folder.boxes}
+
+
+def test_the_label_of_an_image_called_test_is_no_list_of_images(folder):
+    folder.labelled("test.png")
+    folder.write("classes.txt", "crack\nvoid")
+    assert folder.boxes_in(folder.read(None)) == {"test.png": folder.boxes}
+
+
 def test_folders_that_cannot_be_trained_on_say_why(folder):
     assert "does not exist" in folder.refusal()
     folder.write("notes.txt", "hello")

@@ -80,10 +80,10 @@ def test_an_image_listed_for_two_splits_stays_in_the_later(split_set):
 def test_the_users_groups_count_as_copies(split_set, tmp_path):
     table = tmp_path / "groups.csv"
     table.write_text(
-        "\ufeffImage;Group\r\ntrain\\00.png;road A\r\n01;Road A\r\n08.png;road A\r\n;\r\n", "utf-8"
+        "\ufeffImage;Group\r\ntrain\\00.png;road A\r\n01;Road\xa0A\r\n08.png;road A\r\n;\r\n", "utf-8"
     )
     assert sizes(split_set.load(groups=table)) == [2, 4, 4]
-    table.write_text("image,group\n77.png,a")
+    table.write_text("group,image\na,77.png")
     assert "line 2: '77.png' is not in the dataset" in split_set.refusal(groups=table)
     assert sizes(split_set.load(group_pattern=r"(\d)\.png")) == [2, 4, 4]
     assert "matches no image" in split_set.refusal(group_pattern="road")

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from gpr_lightning.data.formats.data_yaml import read_data_yaml
 from gpr_lightning.data.formats.labels import Labels
 from gpr_lightning.data.formats.yolo import CLASS_LISTS, read_class_list
 from gpr_lightning.data.inventory import Inventory, common_depth
@@ -16,9 +17,10 @@ from gpr_lightning.data.split_names import FILLERS, split_called
 from gpr_lightning.errors import UserError
 
 
-def class_key(name: str) -> str:
+def name_key(name: str) -> str:
     """Equal for names that differ only in case, spaces or character width."""
-    return "".join(unicodedata.normalize("NFKC", name).casefold().split())
+    letters = unicodedata.normalize("NFKC", name).casefold()
+    return "".join(letter for letter in letters if letter.isprintable() and letter != " ")
 
 
 def name_yolo_classes(
@@ -54,18 +56,25 @@ def name_yolo_classes(
 def _name_tables(layout: Layout, problems: Problems) -> dict[Path, dict[int, str]]:
     files = [file for file in layout.inventory.files if file.name.lower() in CLASS_LISTS]
     if not (layout.data_yaml and layout.data_yaml.names):
-        return {file: read_class_list(file) for file in files}
+        return {file: read_class_list(file) for file in files} or _names_above(layout.inventory.root)
     names = layout.data_yaml.names
     for file in files:
         try:
             listed = read_class_list(file)
         except BadFile:
             continue  # The data.yaml has the names, so an unreadable list beside it does no harm.
-        if any(class_key(name) != class_key(names.get(class_id, name)) for class_id, name in listed.items()):
+        if any(name_key(name) != name_key(names.get(class_id, name)) for class_id, name in listed.items()):
             problems.warn_about(
                 [file], f"Class lists that differ from {layout.data_yaml.file.name} are not used"
             )
     return {layout.data_yaml.file: names}
+
+
+def _names_above(root: Path) -> dict[Path, dict[int, str]]:
+    """A split's folder, given on its own, takes the names of the dataset that it is part of."""
+    file = root.parent / "data.yaml"
+    data_yaml = read_data_yaml(file) if split_called(root.name) and file.is_file() else None
+    return {file: data_yaml.names} if data_yaml and data_yaml.names else {}
 
 
 def _nearest_table(folder: Path, tables: dict[Path, dict[int, str]]) -> Path:
@@ -115,8 +124,8 @@ def number_classes(
     """
     counts = Counter(used)
     spellings: dict[str, list[str]] = {}
-    for name in dict.fromkeys([*declared, *sorted(counts, key=lambda n: (class_key(n), -counts[n], n))]):
-        spellings.setdefault(class_key(name), []).append(name)
+    for name in dict.fromkeys([*declared, *sorted(counts, key=lambda n: (name_key(n), -counts[n], n))]):
+        spellings.setdefault(name_key(name), []).append(name)
     if len(spellings) > MAX_CLASSES:
         raise UserError(
             f"The labels have more than {MAX_CLASSES:,} class names. Name kinds, not single boxes."
@@ -125,15 +134,15 @@ def number_classes(
         if len(names) > 1:
             problems.warn(f"{some_of([quoted(name) for name in names])} are read as one class.")
     for old in rename:
-        if class_key(old) not in spellings:
+        if name_key(old) not in spellings:
             known = some_of([names[0] for names in spellings.values()], shown=20)
             raise UserError(f"data.rename names the class {quoted(old)}, but the classes are: {known}.")
 
-    new_names = {class_key(old): new for old, new in rename.items()}
+    new_names = {name_key(old): new for old, new in rename.items()}
     final: dict[str, tuple[int, str]] = {}
     index = {}
     for key, names in spellings.items():
         name = new_names.get(key, names[0])
-        position, _ = final.setdefault(class_key(name), (len(final), name))
+        position, _ = final.setdefault(name_key(name), (len(final), name))
         index.update(dict.fromkeys(names, position))
     return tuple(name for _, name in final.values()), index

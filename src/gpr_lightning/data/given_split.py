@@ -58,7 +58,8 @@ def is_image_list(file: Path, inventory: Inventory) -> bool:
     """Whether this is a `train.txt` or the like, in the top folder or among VOC's image sets."""
     folders = [folder.lower() for folder in inventory.folders(file)]
     in_place = len(folders) <= 1 or folders[-1] == "imagesets" or folders[-2:] == ["imagesets", "main"]
-    return in_place and file.suffix.lower() == ".txt" and _list_name(file) is not None
+    is_label = inventory.has_stem(file.stem) and "imagesets" not in folders
+    return in_place and file.suffix.lower() == ".txt" and _list_name(file) is not None and not is_label
 
 
 def _list_name(file: Path) -> str | None:
@@ -96,6 +97,8 @@ def _listed_images(file: Path, split: str, inventory: Inventory, problems: Probl
     hint = None if split == "trainval" else split
     found = {line: inventory.find(line, file, hint) for _, line in numbered_lines(file)}
     missing = [line for line, image in found.items() if image is None]
+    if not found:
+        problems.warn(f"{file.name} is empty, so it gives no images to {split}.", [file])
     if missing and len(missing) == len(found):
         raise BadFile(file, f"lists no image that exists: {some_of(missing)}. Write one image a line.")
     if missing:

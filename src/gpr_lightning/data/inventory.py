@@ -64,6 +64,9 @@ class Inventory:
         """The folders between the root and the file."""
         return file.parts[self._depth : -1]
 
+    def has_stem(self, stem: str) -> bool:
+        return (folded(stem),) in self._by_tail
+
     def find(self, reference: str, source: Path, split: str | None = None) -> Path | None:
         """The image that the file `source` means by a path, which may be from another machine, or a stem.
 

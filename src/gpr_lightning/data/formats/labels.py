@@ -1,6 +1,7 @@
 """What every label format is read into."""
 
 import math
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -52,8 +53,8 @@ def class_name(value: object, file: Path, place: str) -> str:
     if isinstance(value, bool) or not isinstance(value, str | int) or not str(value).strip():
         raise BadFile(file, "the class name is missing. Give it one.", place)
     name = " ".join(str(value).split())
-    if not name.isprintable():
-        raise BadFile(file, f"the class name {quoted(name)} has invisible characters. Type it again.", place)
+    if any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
+        raise BadFile(file, f"the class name {quoted(name)} has control characters. Type it again.", place)
     return name
 
 
