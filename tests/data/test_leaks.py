@@ -21,6 +21,7 @@ COPIES = {
     "brightened": lambda a: (255 * (a / 255) ** 0.7).astype(np.uint8),
     "cropped": lambda a: a[9:85, 101:260],
     "zoomed": lambda a: cv2.resize(a[8:-8, 30:-34], (WIDTH, HEIGHT)),
+    "enlarged": lambda a: cv2.resize(a[20:80, 70:310], (WIDTH, HEIGHT)),
     "stretched": lambda a: cv2.resize(a, (160, 160), interpolation=cv2.INTER_AREA),
 }
 

@@ -17,8 +17,9 @@ MAX_CELLS = 512
 
 PATCH_ROWS, PATCH_COLUMNS = 12, 8
 ROW_STEP, COLUMN_STEP = 1.6, 3.5
-# A crop that was enlarged again matches at another of these sizes.
-PATCH_SCALES = (0.85, 1.0, 1.18)
+# A crop is enlarged by the working height, and then matches at another patch scale or in a smaller copy.
+PATCH_SCALES = (0.9, 1.1)
+SMALLER_COPY = 2 / 3
 DOWN_TERMS, ACROSS_TERMS = 8, 6
 DESCRIPTOR_LENGTH = 127
 
@@ -83,17 +84,28 @@ def find_landmarks(pixels: np.ndarray) -> Landmarks:
     scan = reduced(pixels)
     thumbnail = resized(scan, PATCH_COLUMNS, PATCH_ROWS)
     outline = _described((thumbnail - thumbnail.mean(axis=1, keepdims=True)).ravel())
+    height, width = (max(1, round(side * SMALLER_COPY)) for side in scan.shape)
+    points, descriptors = _echoes(scan)
+    small_points, small_descriptors = _echoes(resized(scan, width, height))
+    enlarged = (small_points + 0.5) * np.array([scan.shape[1] / width, len(scan) / height], np.float32) - 0.5
+    return Landmarks(
+        np.concatenate([points, enlarged]), np.concatenate([descriptors, small_descriptors]), outline
+    )
+
+
+def _echoes(scan: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Points and their descriptors, at the scan's own size."""
     detail = detail_of(scan)
     points = _peaks(detail)
     if not len(points):
-        return Landmarks(points, np.zeros((0, len(PATCH_SCALES), TERMS), np.int8), outline)
+        return points, np.zeros((0, len(PATCH_SCALES), TERMS), np.int8)
     down, across = np.indices((PATCH_ROWS, PATCH_COLUMNS), np.float32).reshape(2, -1)
     scales = np.array(PATCH_SCALES, np.float32)[:, None]
     xs = points[:, :1] + (scales * COLUMN_STEP * (across - across.mean())).ravel()
     ys = points[:, 1:] + (scales * ROW_STEP * (down - down.mean())).ravel()
     patches = cv2.remap(detail, xs, ys, cv2.INTER_LINEAR).reshape(len(points), len(PATCH_SCALES), -1)
     # The root keeps the peak, which every patch has, from drowning its surroundings.
-    return Landmarks(points, _described(np.copysign(np.sqrt(np.abs(patches)), patches)), outline)
+    return points, _described(np.copysign(np.sqrt(np.abs(patches)), patches))
 
 
 def _described(patches: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ from gpr_lightning.data.landmarks import detail_of, resized
 # Lengths are in pixels of the reduced scans.
 MIN_AGREEING_POINTS = 4
 POINT_TOLERANCE = 3.0
-MAX_ZOOM = 1.8
+MAX_ZOOM = 2.1
 MAX_TILT = 0.4
 # As a share of a square of the scan's height, or of the smaller scan if that is less.
 MIN_OVERLAP = 0.3
