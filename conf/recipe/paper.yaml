@@ -1,6 +1,6 @@
 defaults:
   - _self_
-  - override /budget: paper
+  - override /budget@_global_.budget: paper
 
 name: paper
 batch_size: 16

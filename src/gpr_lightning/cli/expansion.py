@@ -32,7 +32,7 @@ def expand(arguments: list[str], config_dir: Path | None = None) -> Request:
     swept = [key for key, choices in axes.items() if len(choices) > 1]
 
     with composer(config_dir) as hydra:
-        first = hydra.compose([choices[0] for choices in axes.values()])
+        first = hydra.compose([axes[key][0] for key in axes if key.partition(".")[0] in ("experiment", "table")])
         table = validated(TableSettings, first["table"] or {})
         rows = table.rows or {"": Row(label="")}
         if math.prod([len(rows), len(seeds), *map(len, axes.values())]) > MAX_JOBS:

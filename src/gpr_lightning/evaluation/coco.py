@@ -8,6 +8,7 @@ import torch
 from torchmetrics.detection import MeanAveragePrecision
 
 from gpr_lightning.data.dataset import Scan
+from gpr_lightning.evaluation.matching import IOU_THRESHOLDS
 from gpr_lightning.inference.detections import Detections
 
 
@@ -16,6 +17,9 @@ def coco_average_precision(
 ) -> dict[int, np.ndarray]:
     """For each class that has labels, its AP at the ten IoU thresholds from 0.5 to 0.95."""
     metric = MeanAveragePrecision(
+        # COCO's own float64 steps. With torchmetrics' float32 ones, a recall of exactly 0.8 misses its step.
+        iou_thresholds=IOU_THRESHOLDS.tolist(),
+        rec_thresholds=np.linspace(0, 1, 101).tolist(),
         max_detection_thresholds=[1, 10, max_detections],
         extended_summary=True,
         backend="faster_coco_eval",

@@ -36,6 +36,16 @@ class AnchorFreeHead(nn.Module):
             for width, stride in zip(widths, strides, strict=True)
         )
 
+    def favour_small_boxes(self) -> None:
+        """Start from boxes of about three cells instead of fifteen.
+
+        Alignment goes with the sixth power of the overlap, so a thin object gets next to no target until
+        some predicted box is near its size.
+        """
+        for branch in self.box_branches:
+            assert isinstance(branch, nn.Sequential)
+            branch[-1].get_parameter("bias").detach().copy_(-0.5 * torch.arange(DISTANCE_BINS).repeat(4))
+
     def forward(self, maps: list[Tensor]) -> Tensor:
         outputs = [
             flatten_levels([branch(level) for branch, level in zip(branches, maps, strict=True)])

@@ -14,7 +14,7 @@ from lightning.pytorch.strategies import DDPStrategy
 
 from gpr_lightning.data.dataset import Dataset
 from gpr_lightning.data.split_file import load_split
-from gpr_lightning.models.network import Network, build_network, count_parameters
+from gpr_lightning.models.network import Network, count_parameters
 from gpr_lightning.settings.run import RunSettings
 from gpr_lightning.training.checkpoints import SafeCheckpointIO
 from gpr_lightning.training.datamodule import ScanDataModule
@@ -48,7 +48,7 @@ def fit(folder: JobFolder, variant: str, group: str | None) -> None:
     plan = make_plan(settings, dataset)
 
     torch.manual_seed(settings.seed)
-    network = build_network(plan.spec)
+    network = plan.fresh_network()
     if settings.init:
         load_initial_weights(network, settings.init)
     if hardware.devices > 1 and hardware.accelerator == "cpu":

@@ -13,7 +13,7 @@ import torch
 
 from gpr_lightning.data.batches import Samples
 from gpr_lightning.data.dataset import Scan
-from gpr_lightning.models.network import Network
+from gpr_lightning.models.network import Network, build_network
 from gpr_lightning.settings.framing import Framing
 from gpr_lightning.settings.model import NetworkSpec
 from gpr_lightning.settings.recipe import Budget
@@ -50,6 +50,9 @@ class Plan(ABC):
     length: Length
     # Rounds without a better validation score after which training stops.
     patience: int | None = None
+
+    def fresh_network(self) -> Network:
+        return build_network(self.spec)
 
     @abstractmethod
     def describe(self) -> str: ...

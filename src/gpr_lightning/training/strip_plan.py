@@ -8,6 +8,7 @@ from gpr_lightning.data.crops import StripCrops
 from gpr_lightning.data.dataset import Dataset
 from gpr_lightning.data.image_cache import ImageCache
 from gpr_lightning.data.strip_framing import choose_framing
+from gpr_lightning.models.anchor_free_head import AnchorFreeHead
 from gpr_lightning.models.anchors import fit_anchors
 from gpr_lightning.models.network import Network
 from gpr_lightning.settings.framing import StripFraming
@@ -41,6 +42,12 @@ class StripPlan(Plan):
             pixel_mean=mean,
             pixel_std=deviation,
         )
+
+    def fresh_network(self) -> Network:
+        network = super().fresh_network()
+        if isinstance(network.head, AnchorFreeHead):
+            network.head.favour_small_boxes()
+        return network
 
     def describe(self) -> str:
         framing = self.framing

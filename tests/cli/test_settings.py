@@ -1,0 +1,101 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from gpr_lightning.cli.expansion import expand
+from gpr_lightning.errors import UserError
+from gpr_lightning.settings.data import DataSettings
+from gpr_lightning.settings.model import YoloV5Settings, YoloV8Settings
+from gpr_lightning.sweeps.identity import job_identity
+
+
+@pytest.mark.parametrize(("name", "rows", "scene"), [("ablation_oem", 8, "interlayer"), ("ablation_sesm", 10, "crack_cavity")])
+def test_an_experiment_has_distinct_rows_for_every_seed(name, rows, scene):
+    jobs = expand([f"+experiment={name}", "++seed=5,6"]).jobs
+    assert len(jobs) == len({(job.settings.model, job.settings.seed) for job in jobs}) == 2 * rows
+    assert {job.settings.data.scene for job in jobs} == {scene}
+
+
+def test_a_list_makes_a_sweep_and_a_single_value_does_not():
+    request = expand(["model=yolov8n,oem_hwnet", "recipe.learning_rate=0.001,0.01"])
+    assert [job.variant for job in request.jobs][1:3] == ["yolov8n-learning_rate_0_01", "oem_hwnet-learning_rate_0_001"]
+    assert request.table is not None
+    assert expand(["model=yolov8n"]).table is None
+
+
+def test_the_config_files_and_the_stored_defaults_agree():
+    v5, v8 = (job.settings for job in expand(["model=yolov5s,yolov8n"]).jobs)
+    assert (v5.model, v8.model) == (YoloV5Settings(family="yolov5"), YoloV8Settings(family="yolov8"))
+    assert v5.data == DataSettings()
+
+
+@pytest.mark.parametrize("name", ["路面 数据", "a=b,c (2)", "2024", "${HOME}", "it's"])
+def test_paths_are_taken_as_typed(name):
+    request = expand([f"data.root={name}", f"out={name}"])
+    assert (request.jobs[0].settings.data.root, request.out) == (Path.cwd() / name, Path(name))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("sede=3", "Did you mean seed?"),
+        ("+sede=3", "Did you mean seed?"),
+        ("devices=2", "Did you mean trainer.devices?"),
+        ("data.rooot=x", "Did you mean data.root?"),
+        ("model=sesm", "Did you mean sesm_yolo?"),
+        ("+experiment=ablation_oen", "Did you mean ablation_oem?"),
+        ("data=/some/folder", "data.root=DIR"),
+        ("model=yolov8n model.c3wc=true", "no setting 'model.c3wc'"),
+        ("hydra.mode=RUN", "no setting"),
+        ("+experiment=ablation_oem,ablation_sesm", "one experiment"),
+        ("+experiment=ablation_oem model.oem=false", "sets model.oem"),
+        ("seed=1,1", "repeated"),
+        ("seed=1 seed=2", "given twice"),
+        ("seed=range(0,1000000000)", "more than 1000 jobs"),
+        ("seed=-1", "seed=-1"),
+        ("recipe.crop=[250,128]", "multiple of 64"),
+        ("model=oem_hwnet model.wavelet=morlet", "PyWavelets"),
+        ("trainer.devices=3", "multiple of trainer.devices"),
+        ("budget=paper", "needs recipe=paper"),
+        ("init=missing.safetensors", "is not a file"),
+        ("model", "setting=value"),
+    ],
+)
+def test_a_mistake_is_refused_with_its_fix(arguments, message):
+    with pytest.raises(UserError) as raised:
+        expand(arguments.split())
+    assert message in str(raised.value)
+
+
+def test_a_config_folder_adds_experiments_but_cannot_shadow_ours(tmp_path):
+    (tmp_path / "experiment").mkdir()
+    mine = tmp_path / "experiment/mine.yaml"
+    mine.write_text(
+        "# @package _global_\ntable:\n  rows:\n    db2: {label: db2, overrides: [model=oem_hwnet, model.wavelet=db2]}\n"
+    )
+    assert expand(["+experiment=mine"], tmp_path).jobs[0].settings.model.wavelet == "db2"
+    mine.rename(mine.with_stem("ablation_oem"))
+    with pytest.raises(UserError, match="built-in"):
+        expand(["+experiment=ablation_oem"], tmp_path)
+
+
+def test_identity_follows_the_result_and_not_the_machine():
+    def identity(*overrides):
+        return job_identity(expand(list(overrides)).jobs[0].settings, "data")
+
+    plain = identity()
+    assert identity("budget=standard", "trainer.devices=2", "trainer.workers=1", "wandb.mode=online") == plain
+    for change in ("seed=1", "budget=quick", "model.scsa=false", "recipe.contrast=0", "trainer.precision=float32"):
+        assert identity(change) != plain
+
+
+@pytest.mark.parametrize(("argument", "answer"), [("--help", "data.root"), ("sede=3", "Did you mean seed?")])
+def test_help_and_mistakes_need_no_pytorch(argument, answer):
+    line = [sys.executable, "-X", "importtime", "-m", "gpr_lightning", argument]
+    result = subprocess.run(line, capture_output=True, text=True)
+    imported = {row.rpartition("|")[2].strip() for row in result.stderr.splitlines()}
+    assert answer in result.stdout + result.stderr
+    assert "typer" in imported
+    assert "torch" not in imported

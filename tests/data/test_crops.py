@@ -1,0 +1,88 @@
+"""Training samples: the boxes must stay on what they label, through every augmentation."""
+
+import cv2
+import numpy as np
+import pytest
+import torch
+
+from gpr_lightning.cli.expansion import expand
+from gpr_lightning.data.batches import Batches
+from gpr_lightning.data.crops import StripCrops
+from gpr_lightning.data.dataset import Scan
+from gpr_lightning.data.image_cache import ImageCache
+from gpr_lightning.data.mosaic import Mosaics
+from gpr_lightning.data.strip_framing import choose_framing
+
+RECIPE = expand(["recipe=strip"]).jobs[0].settings.recipe
+
+
+def scan_with_bars(folder, width, height, boxes):
+    """Grey, with white bars of class 0 and black ones of class 1, in turn."""
+    image = np.full((height, width), 114, np.uint8)
+    labels = np.arange(len(boxes)) % 2
+    for (left, top, right, bottom), label in zip(boxes, labels, strict=True):
+        image[top:bottom, left:right] = 0 if label else 255
+    path = folder / f"{width}x{height}.png"
+    cv2.imwrite(str(path), image)
+    return Scan(path.name, path, width, height, np.array(boxes, np.float32), labels)
+
+
+@pytest.fixture
+def scans(tmp_path):
+    return [
+        scan_with_bars(tmp_path, 1005, 210, [[30, 40, 90, 60], [200, 120, 848, 140], [900, 60, 970, 82]]),
+        scan_with_bars(tmp_path, 150, 210, [[10, 150, 70, 170], [80, 30, 130, 52]]),
+    ]
+
+
+def assert_boxes_fit_their_bars(sample):
+    for box, label in zip(sample.boxes, sample.labels, strict=True):
+        left, top, right, bottom = np.r_[np.ceil(box[:2]) + 1, box[2:] - 1].astype(int)
+        inside = sample.image[top:bottom, left:right]
+        assert (inside < 60).all() if label else (inside > 145).all()
+
+
+def test_crops_keep_boxes_on_their_bars_and_polarity_unchanged(scans):
+    crops = StripCrops(scans, ImageCache(), choose_framing(scans), RECIPE, seed=0)
+    samples = [crops[index] for index in range(200)]
+    for sample in samples:
+        assert sample.image.shape == (crops.framing.height, crops.framing.width)
+        assert_boxes_fit_their_bars(sample)
+    assert sum(len(sample.labels) for sample in samples) > 300
+
+
+def test_a_stretch_of_a_very_long_defect_is_never_left_unlabelled(tmp_path):
+    scans = [scan_with_bars(tmp_path, 3000, 210, [[0, 20, 60, 40], [500, 100, 2500, 120]])]
+    crops = StripCrops(scans, ImageCache(), choose_framing(scans, (0.5, 0.6), (256, 128)), RECIPE, seed=0)
+    showing = [sample for sample in map(crops.__getitem__, range(100)) if (sample.image < 60).sum(axis=1).max() > 40]
+    assert len(showing) > 50
+    assert all(1 in sample.labels for sample in showing)
+
+
+def test_mosaics_keep_boxes_on_their_bars(scans):
+    mosaics = Mosaics(scans, ImageCache(), size=320, seed=0, plain_from=50)
+    samples = [mosaics[index] for index in range(100)]
+    for sample in samples:
+        assert sample.image.shape == (320, 320)
+        assert_boxes_fit_their_bars(sample)
+    assert max(len(sample.labels) for sample in samples[:50]) > 3
+    assert max(len(sample.labels) for sample in samples[50:]) == 3
+
+
+@pytest.mark.parametrize(
+    ("width", "height", "box"),
+    [(224, 224, [50, 50, 140, 130]), (3000, 256, [50, 50, 130, 90]), (2000, 2048, [50, 50, 90, 62]), (90, 40, [5, 5, 15, 9])],
+)
+def test_the_framing_keeps_boxes_learnable(tmp_path, width, height, box):
+    framing = choose_framing([scan_with_bars(tmp_path, width, height, [box])])
+    assert framing.width % 64 == framing.height % 64 == 0
+    assert 10 <= (box[2] - box[0]) * framing.scale_across <= framing.overlap * framing.width
+    assert 8 <= round((box[3] - box[1]) * framing.scale_down) <= framing.height / 2
+
+
+def test_ranks_together_hold_the_batch_of_one_device(scans):
+    crops = StripCrops(scans, ImageCache(), choose_framing(scans), RECIPE, seed=3)
+    whole = Batches(crops, 8)[5]
+    for rank in range(2):
+        assert torch.equal(Batches(crops, 8, rank, ranks=2)[5].pixels, whole.pixels[rank::2])
+    assert not torch.equal(Batches(crops, 8)[6].pixels, whole.pixels)

@@ -1,0 +1,101 @@
+"""Tiling and merging, around a stand-in network that boxes exactly the bright bars that it sees."""
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import ndimage
+
+from gpr_lightning.inference.detections import Detections
+from gpr_lightning.inference.merging import merge_tiles
+from gpr_lightning.inference.pipeline import detect
+from gpr_lightning.inference.tiling import tile_image
+from gpr_lightning.settings.framing import LetterboxFraming, StripFraming
+
+STRIP = StripFraming(scale_across=0.5, scale_down=0.5, width=256, height=128, overlap=0.25, nms_iou=0.5)
+
+
+class BarFinder(torch.nn.Linear):
+    strides = (8, 16, 32)
+
+    def __init__(self):
+        super().__init__(1, 1)
+
+    def candidates(self, pixels):
+        boxes, scores = torch.zeros(len(pixels), 64, 4), torch.zeros(len(pixels), 64, 1)
+        for tile, image in enumerate(pixels[:, 0].numpy()):
+            for index, (rows, columns) in enumerate(ndimage.find_objects(ndimage.label(image > 180)[0])):
+                boxes[tile, index] = torch.tensor([columns.start, rows.start, columns.stop, rows.stop])
+                scores[tile, index] = 0.9
+        return boxes, scores
+
+
+def assert_finds(boxes, width, height, framing=STRIP, tolerance=2.5):
+    image = np.full((height, width), 100, np.uint8)
+    for left, top, right, bottom in boxes:
+        image[top:bottom, left:right] = 255
+    found = detect(BarFinder(), framing, image)
+    np.testing.assert_allclose(sorted(found.boxes.tolist()), sorted(boxes), atol=tolerance)
+
+
+@settings(derandomize=True, deadline=None, max_examples=150)
+@given(
+    bars=st.lists(st.tuples(st.integers(12, 400), st.integers(12, 1500), st.integers(0, 600)), min_size=1, max_size=6),
+    height=st.sampled_from([100, 256, 700]),
+    tail=st.integers(12, 300),
+)
+def test_each_bar_is_found_once_wherever_the_seams_fall(bars, height, tail):
+    boxes, end = [], 0
+    for gap, length, depth in bars:
+        top = depth % (height - 20)
+        boxes.append([end + gap, top, end + gap + length, top + 20])
+        end += gap + length
+    assert_finds(boxes, end + tail, height)
+
+
+def test_long_bars_above_each_other_stay_apart():
+    assert_finds([[100, 40, 2900, 60], [700, 66, 1800, 86]], 3000, 256)
+
+
+def test_a_bar_across_a_corner_of_four_tiles_is_one():
+    assert_finds([[300, 100, 800, 420]], 1200, 600)
+
+
+def test_a_short_scan_is_not_found_again_in_its_padding():
+    assert_finds([[10, 50, 60, 80]], 95, 256)
+
+
+def test_letterbox_boxes_return_to_the_image():
+    framing = LetterboxFraming(size=640, nms_iou=0.6)
+    assert_finds([[100, 40, 748, 60], [900, 150, 960, 170]], 1005, 210, framing)
+    scan = np.zeros((210, 1005), np.uint8)
+    assert tile_image(scan, framing, stride=64).canvas.shape == (192, 704)
+    assert tile_image(scan, framing, stride=32).canvas.shape == (160, 672)
+
+
+def tile(*rows):
+    table = np.array(rows, np.float32).reshape(-1, 6)
+    return Detections(table[:, :4], table[:, 4], table[:, 5].astype(np.int64))
+
+
+WINDOWS = np.array([[0, 0, 256, 128], [160, 0, 416, 128]])
+
+
+def test_a_weak_box_does_not_stretch_a_confident_one():
+    merged = merge_tiles([tile([170, 10, 240, 20, 0.9, 0]), tile([170, 10, 400, 20, 0.01, 0])], WINDOWS, 2)
+    np.testing.assert_allclose(merged[merged.scores > 0.5].boxes, [[170, 10, 240, 20]])
+
+
+def test_classes_are_not_linked():
+    merged = merge_tiles([tile([100, 10, 256, 20, 0.9, 0]), tile([160, 10, 300, 20, 0.9, 1])], WINDOWS, 2)
+    assert merged.labels.tolist() == [0, 1]
+
+
+def test_a_sliver_that_the_neighbour_rejects_is_dropped():
+    assert len(merge_tiles([tile([246, 10, 256, 20, 0.9, 0]), tile()], WINDOWS, 2)) == 0
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (256, 2000)])
+def test_an_empty_scan_has_no_boxes(shape):
+    assert detect(BarFinder(), STRIP, np.zeros(shape, np.uint8)).boxes.shape == (0, 4)
