@@ -11,16 +11,26 @@ from gpr_lightning.settings.model import YoloV5Settings, YoloV8Settings
 from gpr_lightning.sweeps.identity import job_identity
 
 
-@pytest.mark.parametrize(("name", "rows", "scene"), [("ablation_oem", 8, "interlayer"), ("ablation_sesm", 10, "crack_cavity")])
+@pytest.mark.parametrize(
+    ("name", "rows", "scene"), [("ablation_oem", 8, "interlayer"), ("ablation_sesm", 10, "crack_cavity")]
+)
 def test_an_experiment_has_distinct_rows_for_every_seed(name, rows, scene):
     jobs = expand([f"+experiment={name}", "++seed=5,6"]).jobs
     assert len(jobs) == len({(job.settings.model, job.settings.seed) for job in jobs}) == 2 * rows
     assert {job.settings.data.scene for job in jobs} == {scene}
 
 
+def test_a_switch_that_no_row_sets_applies_to_every_row():
+    jobs = expand(["+experiment=ablation_oem", "model.wavelet=db2"]).jobs
+    assert {job.settings.model.wavelet for job in jobs} == {"db2"}
+
+
 def test_a_list_makes_a_sweep_and_a_single_value_does_not():
     request = expand(["model=yolov8n,oem_hwnet", "recipe.learning_rate=0.001,0.01"])
-    assert [job.variant for job in request.jobs][1:3] == ["yolov8n-learning_rate_0_01", "oem_hwnet-learning_rate_0_001"]
+    assert [job.variant for job in request.jobs][1:3] == [
+        "yolov8n-learning_rate_0_01",
+        "oem_hwnet-learning_rate_0_001",
+    ]
     assert request.table is not None
     assert expand(["model=yolov8n"]).table is None
 
@@ -87,7 +97,13 @@ def test_identity_follows_the_result_and_not_the_machine():
 
     plain = identity()
     assert identity("budget=standard", "trainer.devices=2", "trainer.workers=1", "wandb.mode=online") == plain
-    for change in ("seed=1", "budget=quick", "model.scsa=false", "recipe.contrast=0", "trainer.precision=float32"):
+    for change in (
+        "seed=1",
+        "budget=quick",
+        "model.scsa=false",
+        "recipe.contrast=0",
+        "trainer.precision=float32",
+    ):
         assert identity(change) != plain
 
 

@@ -72,19 +72,27 @@ def test_simulate_does_not_write_over_files(command, tmp_path):
 def test_the_wheel_runs_a_sweep_outside_the_checkout(command, tmp_path):
     source, site = tmp_path / "source", tmp_path / "site"
     for folder in ("src", "conf"):
-        shutil.copytree(REPOSITORY / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__", "*.egg-info"))
+        shutil.copytree(
+            REPOSITORY / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__", "*.egg-info")
+        )
     for file in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(REPOSITORY / file, source)
-    subprocess.run([sys.executable, "-m", "build", "--wheel", "--no-isolation", source], check=True, capture_output=True)
+    subprocess.run(
+        [sys.executable, "-m", "build", "--wheel", "--no-isolation", source], check=True, capture_output=True
+    )
     with zipfile.ZipFile(next(source.glob("dist/*.whl"))) as wheel:
         wheel.extractall(site)
-    for shipped, folder in ((site / "gpr_lightning", "src/gpr_lightning"), (site / "gpr_lightning/conf", "conf")):
+    for shipped, folder in (
+        (site / "gpr_lightning", "src/gpr_lightning"),
+        (site / "gpr_lightning/conf", "conf"),
+    ):
         files = [path.relative_to(source / folder) for path in (source / folder).rglob("*.*")]
         assert [file for file in files if not (shipped / file).exists()] == []
 
     options = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
     where = "import gpr_lightning.conf as conf; print(conf.__file__)"
     assert subprocess.check_output([sys.executable, "-c", where], text=True, **options).startswith(str(site))
-    command(*TINY, "model=oem_hwnet,sesm_yolo", "data.images=20", "out=sweep", "wandb.mode=disabled", **options)
+    paper = ["recipe=paper", "recipe.epochs=2", "recipe.image_size=128", "wandb.mode=disabled"]
+    command(*paper, "model=oem_hwnet,sesm_yolo", "data.images=20", "out=sweep", **options)
     assert statuses(tmp_path / "sweep") == [("oem_hwnet", "done"), ("sesm_yolo", "done")]
     assert "<td>12.99</td>" in (tmp_path / "sweep/report.html").read_text()

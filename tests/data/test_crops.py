@@ -6,12 +6,12 @@ import pytest
 import torch
 
 from gpr_lightning.cli.expansion import expand
-from gpr_lightning.data.batches import Batches
-from gpr_lightning.data.crops import StripCrops
 from gpr_lightning.data.dataset import Scan
-from gpr_lightning.data.image_cache import ImageCache
-from gpr_lightning.data.mosaic import Mosaics
-from gpr_lightning.data.strip_framing import choose_framing
+from gpr_lightning.data.sampling.batches import Batches
+from gpr_lightning.data.sampling.crops import StripCrops
+from gpr_lightning.data.sampling.image_cache import ImageCache
+from gpr_lightning.data.sampling.mosaic import Mosaics
+from gpr_lightning.data.sampling.strip_framing import choose_framing
 
 RECIPE = expand(["recipe=strip"]).jobs[0].settings.recipe
 
@@ -54,7 +54,9 @@ def test_crops_keep_boxes_on_their_bars_and_polarity_unchanged(scans):
 def test_a_stretch_of_a_very_long_defect_is_never_left_unlabelled(tmp_path):
     scans = [scan_with_bars(tmp_path, 3000, 210, [[0, 20, 60, 40], [500, 100, 2500, 120]])]
     crops = StripCrops(scans, ImageCache(), choose_framing(scans, (0.5, 0.6), (256, 128)), RECIPE, seed=0)
-    showing = [sample for sample in map(crops.__getitem__, range(100)) if (sample.image < 60).sum(axis=1).max() > 40]
+    showing = [
+        sample for sample in map(crops.__getitem__, range(100)) if (sample.image < 60).sum(axis=1).max() > 40
+    ]
     assert len(showing) > 50
     assert all(1 in sample.labels for sample in showing)
 
@@ -71,7 +73,12 @@ def test_mosaics_keep_boxes_on_their_bars(scans):
 
 @pytest.mark.parametrize(
     ("width", "height", "box"),
-    [(224, 224, [50, 50, 140, 130]), (3000, 256, [50, 50, 130, 90]), (2000, 2048, [50, 50, 90, 62]), (90, 40, [5, 5, 15, 9])],
+    [
+        (224, 224, [50, 50, 140, 130]),
+        (3000, 256, [50, 50, 130, 90]),
+        (2000, 2048, [50, 50, 90, 62]),
+        (90, 40, [5, 5, 15, 9]),
+    ],
 )
 def test_the_framing_keeps_boxes_learnable(tmp_path, width, height, box):
     framing = choose_framing([scan_with_bars(tmp_path, width, height, [box])])

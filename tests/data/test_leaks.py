@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from gpr_lightning.data.sibling_names import sibling_keys
+from gpr_lightning.data.related.sibling_names import sibling_keys
 
 WIDTH, HEIGHT = 384, 96
 

@@ -49,9 +49,13 @@ def test_a_second_box_on_one_object_is_false():
 
 
 def test_a_class_without_labels_is_left_out_and_a_missed_one_is_zero():
-    only_water = score([found(row_of_boxes(2), label=1), found(row_of_boxes(1))], [scan(2, 1), scan(0)], NAMES, 0.5)
+    only_water = score(
+        [found(row_of_boxes(2), label=1), found(row_of_boxes(1))], [scan(2, 1), scan(0)], NAMES, 0.5
+    )
     assert only_water["class_ap50"] == {"water": 1}
-    missed = score([found(row_of_boxes(2), label=1), found(row_of_boxes(0))], [scan(2, 1), scan(3)], NAMES, 0.5)
+    missed = score(
+        [found(row_of_boxes(2), label=1), found(row_of_boxes(0))], [scan(2, 1), scan(3)], NAMES, 0.5
+    )
     assert (missed["class_ap50"], missed["map50"]) == ({"air": 0, "water": 1}, 0.5)
 
 
@@ -69,7 +73,13 @@ def test_a_given_threshold_is_used_and_a_missing_one_is_chosen():
 
 def test_coco_results_hold_corner_and_size():
     (result,) = coco_results([found(row_of_boxes(2)[1:], label=1)], [scan(1)])
-    assert result == {"image_id": 1, "file_name": "scan.png", "category_id": 2, "bbox": [30, 0, 20, 10], "score": 0.9}
+    assert result == {
+        "image_id": 1,
+        "file_name": "scan.png",
+        "category_id": 2,
+        "bbox": [30, 0, 20, 10],
+        "score": 0.9,
+    }
 
 
 def test_classes_are_matched_by_name():

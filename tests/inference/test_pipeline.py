@@ -41,7 +41,9 @@ def assert_finds(boxes, width, height, framing=STRIP, tolerance=2.5):
 
 @settings(derandomize=True, deadline=None, max_examples=150)
 @given(
-    bars=st.lists(st.tuples(st.integers(12, 400), st.integers(12, 1500), st.integers(0, 600)), min_size=1, max_size=6),
+    bars=st.lists(
+        st.tuples(st.integers(12, 400), st.integers(12, 1500), st.integers(0, 600)), min_size=1, max_size=6
+    ),
     height=st.sampled_from([100, 256, 700]),
     tail=st.integers(12, 300),
 )

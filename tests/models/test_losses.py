@@ -67,7 +67,9 @@ def test_anchor_loss():
                 continue
             x, y = ((box[:2] + box[2:]) / 2 / stride).tolist()
             around = [(x, y), (x + (-1 if x % 1 < 0.5 else 1), y), (x, y + (-1 if y % 1 < 0.5 else 1))]
-            for cell in {(stride, math.floor(column), math.floor(row)) for column, row in around} & set(CELLS):
+            for cell in {(stride, math.floor(column), math.floor(row)) for column, row in around} & set(
+                CELLS
+            ):
                 index = image, CELLS.index(cell), slot
                 centre = (2 * raw[index][:2].sigmoid() - 0.5 + torch.tensor(cell[1:])) * stride
                 size = anchor * (2 * raw[index][2:4].sigmoid()) ** 2
@@ -100,7 +102,9 @@ def test_anchor_free_loss():
         for cell, centre in enumerate(centres[:, :2]):
             if ((centre - (box[:2] + box[2:]) / 2).abs() < reach).all():
                 overlap = max(ciou(boxes[image, cell], box).item(), 0)
-                ranked.append((raw[image, cell, 64 + label].sigmoid().item() ** 0.5 * overlap**6, overlap, cell))
+                ranked.append(
+                    (raw[image, cell, 64 + label].sigmoid().item() ** 0.5 * overlap**6, overlap, cell)
+                )
         for alignment, overlap, cell in sorted(ranked, reverse=True)[:10]:
             claims.setdefault((image, cell), []).append((overlap, alignment, number))
     assert any(len(rivals) > 1 for rivals in claims.values())
@@ -110,7 +114,9 @@ def test_anchor_free_loss():
     winners = {slot: max(rivals) for slot, rivals in claims.items()}
     for (image, cell), (_, alignment, number) in winners.items():
         _, box, label = OBJECTS[number]
-        best_overlap, best_alignment, _ = np.max([won for won in winners.values() if won[2] == number], axis=0)
+        best_overlap, best_alignment, _ = np.max(
+            [won for won in winners.values() if won[2] == number], axis=0
+        )
         quality = wanted[image, cell, label] = alignment * best_overlap / (best_alignment + 1e-9)
         box_term += quality * (1 - ciou(boxes[image, cell], box).item())
         for side, distance in enumerate(((box - centres[cell]) / outward[cell]).clamp(0, 14.99).tolist()):
@@ -141,7 +147,9 @@ def test_a_batch_without_objects_trains_only_the_background():
 
 def test_thin_boxes_get_fitted_anchors_and_ordinary_ones_keep_the_defaults():
     random = np.random.default_rng(1)
-    thin = np.stack([np.exp(random.uniform(math.log(14), math.log(413), 500)), random.uniform(9, 16, 500)], axis=1)
+    thin = np.stack(
+        [np.exp(random.uniform(math.log(14), math.log(413), 500)), random.uniform(9, 16, 500)], axis=1
+    )
     anchors = np.array(automatic_anchors(thin, levels=4))
     assert best_fit(thin, anchors).min() > 0.5
     assert (np.diff(anchors.prod(axis=1)) >= 0).all()

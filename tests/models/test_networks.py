@@ -51,7 +51,9 @@ def test_every_row_of_the_sesm_ablation_has_its_published_size():
         assert count_gflops(spec) == pytest.approx(gflops, abs=0.006)
 
 
-@pytest.mark.parametrize(("local", "count"), [("identity", 2_316_962), ("absent", 2_291_362), ("dense", 2_547_938)])
+@pytest.mark.parametrize(
+    ("local", "count"), [("identity", 2_316_962), ("absent", 2_291_362), ("dense", 2_547_938)]
+)
 def test_other_readings_of_the_local_branch(local, count):
     assert parameters(spec_of("model.channels=3", f"model.ms_local={local}")) + FIXED_VECTOR == count
 
@@ -106,7 +108,9 @@ def test_folding_batch_norm_keeps_the_output(model):
     with torch.no_grad():
         network.candidates(pixels)  # gives the statistics realistic values
         folded = network.folded()
-        torch.testing.assert_close(folded.candidates(pixels), network.eval().candidates(pixels), rtol=1e-3, atol=1e-2)
+        torch.testing.assert_close(
+            folded.candidates(pixels), network.eval().candidates(pixels), rtol=1e-3, atol=1e-2
+        )
     assert not any(isinstance(module, torch.nn.BatchNorm2d) for module in folded.modules())
 
 
@@ -116,7 +120,9 @@ def test_the_switches_without_parameters_still_change_something():
     def box_loss(*overrides):
         torch.manual_seed(0)
         network = build_network(spec_of(*overrides))
-        return network.loss(network(pixels, network.prior(pixels)), targets, network.grid(pixels))["box"].item()
+        return network.loss(network(pixels, network.prior(pixels)), targets, network.grid(pixels))[
+            "box"
+        ].item()
 
     oem = ["model=yolov5s", "model.oem=true"]
     assert len({box_loss("model=yolov5s"), box_loss(*oem), box_loss(*oem, "model.oem_literal=true")}) == 3

@@ -4,8 +4,8 @@ import pytest
 import torch
 
 from gpr_lightning.cli.expansion import expand
-from gpr_lightning.data.batches import Batches
 from gpr_lightning.data.loading import load_dataset
+from gpr_lightning.data.sampling.batches import Batches
 from gpr_lightning.models.oem import edge_mask, kornia_mask, level_weights, opencv_mask
 from gpr_lightning.training.fit import make_plan
 

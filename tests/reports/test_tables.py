@@ -11,7 +11,13 @@ SETTINGS = TableSettings(title="Title", columns=("class_ap50", "map50", "paramet
 
 def done(variant, seed, value, name="air", simulated=False, **extra):
     test = dict.fromkeys(TEST_METRICS, value) | {"class_ap50": {name: value}, "images": 30}
-    metrics = {"parameters": 7_025_023, "gflops": 15.8, "samples": 64, "train_seconds": 1, "simulated": simulated}
+    metrics = {
+        "parameters": 7_025_023,
+        "gflops": 15.8,
+        "samples": 64,
+        "train_seconds": 1,
+        "simulated": simulated,
+    }
     return Result(variant, variant, seed, "done", metrics | {"test": test, "val": {"map50": 0.1}} | extra)
 
 
@@ -33,7 +39,9 @@ def test_simulated_results_are_marked_in_every_form():
 
 
 def test_an_idle_oem_is_noted():
-    table = make_table(SETTINGS, [done("a", 0, 0.5, mask_empty_or_full=0.9), done("b", 0, 0.5, mask_empty_or_full=0.1)])
+    table = make_table(
+        SETTINGS, [done("a", 0, 0.5, mask_empty_or_full=0.9), done("b", 0, 0.5, mask_empty_or_full=0.1)]
+    )
     assert table.notes[-1].endswith("did little in: a.")
 
 
@@ -43,4 +51,6 @@ def test_class_names_stay_text():
     assert "&lt;script&gt;" in as_html(table)
     assert r"=1\textbar{}\textless{}script\textgreater{}\textbackslash{}input\{x\}\&\_\%" in as_latex(table)
     assert r"=1\|\<script\>\\input{x}\&\_%" in as_markdown(table)
-    assert not any(cell.startswith("=") for row in csv.reader(io.StringIO(results_csv(results))) for cell in row)
+    assert not any(
+        cell.startswith("=") for row in csv.reader(io.StringIO(results_csv(results))) for cell in row
+    )

@@ -38,7 +38,9 @@ def test_a_budget_grows_only_with_a_large_dataset():
 
 
 def test_strip_warms_up_and_follows_a_cosine(plans):
-    (plan,) = plans("budget.samples=3200", "budget.passes=0", "recipe.learning_rate=0.003", "recipe.warmup=0.05")
+    (plan,) = plans(
+        "budget.samples=3200", "budget.passes=0", "recipe.learning_rate=0.003", "recipe.warmup=0.05"
+    )
     optimizer = plan.make_optimizer(build_network(plan.spec), fused=False)
     assert [rates(plan, optimizer, step)[0] for step in (0, 19, 210, 399)] == pytest.approx(
         [0.00015, 0.003, 0.0015, 0], abs=1e-7

@@ -16,7 +16,13 @@ from safetensors.torch import load_file
 
 from gpr_lightning.inference.model_card import read_card
 
-TINY = ["model=yolov8n", "budget=smoke", "recipe.batch_size=4", "recipe.crop=[128,64]", "trainer.accelerator=cpu"]
+TINY = [
+    "model=yolov8n",
+    "budget=smoke",
+    "recipe.batch_size=4",
+    "recipe.crop=[128,64]",
+    "trainer.accelerator=cpu",
+]
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +47,9 @@ def history_of(out):
 
 def start_and_wait_for(path, *arguments):
     process = psutil.Popen(
-        [sys.executable, "-m", "gpr_lightning", *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        [sys.executable, "-m", "gpr_lightning", *arguments],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
     )
     while not path.exists():
         assert process.poll() is None
@@ -64,23 +72,39 @@ def assert_all_end(processes):
 
 def test_a_run_says_what_it_does_and_leaves_its_files(finished):
     out, printed = finished
-    for line in ("data     SIMULATED", "recipe   strip", "budget   smoke: 240 samples", "devices  1", "W&B      offline"):
+    for line in (
+        "data     SIMULATED",
+        "recipe   strip",
+        "budget   smoke: 240 samples",
+        "devices  1",
+        "W&B      offline",
+    ):
         assert line in printed
     assert {path.name for path in out.iterdir()} >= {
         "model.safetensors", "metrics.json", "config.yaml", "split.json", "versions.json", "test-predictions.json",
     }  # fmt: skip
     metrics = metrics_of(out)
     assert metrics["simulated"] is True
-    assert metrics["test"]["threshold"] == metrics["val"]["threshold"] == read_card(out / "model.safetensors").threshold
-    rounds = [(float(row["val/map50"]), float(row["val/map50_95"])) for row in history_of(out) if row["val/map50"]]
+    assert (
+        metrics["test"]["threshold"]
+        == metrics["val"]["threshold"]
+        == read_card(out / "model.safetensors").threshold
+    )
+    rounds = [
+        (float(row["val/map50"]), float(row["val/map50_95"])) for row in history_of(out) if row["val/map50"]
+    ]
     assert len(rounds) == 3
-    assert (metrics["val"]["map50"], metrics["val"]["map50_95"]) == max(rounds, key=lambda pair: pair[0] + 9 * pair[1])
+    assert (metrics["val"]["map50"], metrics["val"]["map50_95"]) == max(
+        rounds, key=lambda pair: pair[0] + 9 * pair[1]
+    )
 
 
 @pytest.mark.parametrize(("options", "split"), [([], "test"), (["--split", "val"], "val")])
 def test_evaluate_repeats_the_runs_own_figures(command, finished, simulated_data, options, split):
     out, _ = finished
-    scores = json.loads(command("evaluate", out / "model.safetensors", simulated_data, "--json", *options).stdout)
+    scores = json.loads(
+        command("evaluate", out / "model.safetensors", simulated_data, "--json", *options).stdout
+    )
     assert metrics_of(out)[split]["map50"] > 0
     assert scores.items() >= metrics_of(out)[split].items()
 
@@ -116,7 +140,9 @@ def test_other_settings_never_overwrite_a_run(command, arguments, finished):
     assert (out / "metrics.json").stat().st_mtime_ns == written
 
 
-def test_a_killed_run_leaves_no_process_and_resumes_to_the_same_weights(command, arguments, finished, tmp_path):
+def test_a_killed_run_leaves_no_process_and_resumes_to_the_same_weights(
+    command, arguments, finished, tmp_path
+):
     line = [*arguments, f"out={tmp_path}", "wandb.mode=disabled"]
     process, children = start_and_wait_for(tmp_path / "resume.ckpt", *line)
     process.kill()
@@ -132,7 +158,12 @@ def test_a_killed_run_leaves_no_process_and_resumes_to_the_same_weights(command,
 
 @pytest.mark.parametrize("victim", ["launcher", "second rank"])
 def test_ctrl_c_or_a_dead_rank_ends_every_process(simulated_data, tmp_path, victim):
-    endless = ["budget.samples=400000", "budget.validations=50000", "trainer.devices=2", "wandb.mode=disabled"]
+    endless = [
+        "budget.samples=400000",
+        "budget.validations=50000",
+        "trainer.devices=2",
+        "wandb.mode=disabled",
+    ]
     line = [*TINY, *endless, f"data.root={simulated_data}", f"out={tmp_path}"]
     process, children = start_and_wait_for(tmp_path / "resume.ckpt", *line)
     assert len(children) == 2
@@ -146,32 +177,43 @@ def test_ctrl_c_or_a_dead_rank_ends_every_process(simulated_data, tmp_path, vict
     assert (tmp_path / "resume.ckpt").exists()
 
 
-@pytest.mark.parametrize("model", ["yolov5s", "sesm_yolo"])
-def test_two_processes_in_a_sweep_train_as_one_does(command, simulated_data, tmp_path, model):
-    # SGD, because Adam would turn rounding noise in a vanishing gradient into a full step.
+@pytest.mark.parametrize("model", ["oem_hwnet", "sesm_yolo"])
+def test_two_processes_in_a_sweep_take_the_step_that_one_does(command, simulated_data, tmp_path, model):
     line = [
-        f"model={model}", "recipe=paper", "recipe.image_size=192", "recipe.batch_size=4", "budget=smoke",
-        "budget.samples=12", "trainer.precision=float32", "trainer.accelerator=cpu", "wandb.mode=disabled",
-        f"data.root={simulated_data}", "+table.rows.only.label=Only",
+        f"model={model}", "budget=smoke", "budget.samples=8", "trainer.precision=float32",
+        "trainer.accelerator=cpu", "wandb.mode=disabled", f"data.root={simulated_data}",
+        "+table.rows.only.label=Only",
     ]  # fmt: skip
     for devices in (1, 2):
         command(*line, f"trainer.devices={devices}", f"out={tmp_path / str(devices)}")
     one, two = (tmp_path / devices / "only/seed0" for devices in "12")
-    weights = [load_file(out / "model.safetensors") for out in (one, two)]
-    floats = [{name: value for name, value in state.items() if value.is_floating_point()} for state in weights]
-    torch.testing.assert_close(*floats, rtol=2e-3, atol=2e-3)
     for name, value in history_of(one)[0].items():
-        assert not value or float(history_of(two)[0][name]) == pytest.approx(float(value), rel=2e-3)
+        assert not value or float(history_of(two)[0][name]) == pytest.approx(float(value), rel=1e-3)
     assert metrics_of(two)["test"]["images"] == 3
+
+    alone, shared = (load_file(out / "model.safetensors") for out in (one, two))
+    for name in filter(lambda name: "running" in name, alone):
+        torch.testing.assert_close(shared[name], alone[name], rtol=1e-3, atol=1e-4)
+    # Adam's first step moves each weight by 0.003 against its gradient, so a wrong sign shows as 0.006.
+    gaps = torch.cat([(shared[name] - alone[name]).abs().flatten() for name in alone if "weight" in name])
+    assert (gaps > 0.003).float().mean() < 0.005
 
 
 def test_fine_tuning_takes_the_network_and_weights_from_the_file(command, finished, simulated_data, tmp_path):
     model = finished[0] / "model.safetensors"
-    line = [f"init={model}", f"data.root={simulated_data}", f"out={tmp_path}", "budget=smoke", "wandb.mode=disabled"]
+    line = [
+        f"init={model}",
+        f"data.root={simulated_data}",
+        f"out={tmp_path}",
+        "budget=smoke",
+        "wandb.mode=disabled",
+    ]
     assert "other switches" in command(*line, "model=oem_hwnet", code=1).stderr
     command(*line, "seed=7", "recipe.learning_rate=1e-7", "+data.rename.seepage=debonding")
     before, after = load_file(model), load_file(tmp_path / "model.safetensors")
-    torch.testing.assert_close(after["body.stem.0.conv.weight"], before["body.stem.0.conv.weight"], atol=1e-5, rtol=0)
+    torch.testing.assert_close(
+        after["body.stem.0.conv.weight"], before["body.stem.0.conv.weight"], atol=1e-5, rtol=0
+    )
     assert read_card(tmp_path / "model.safetensors").class_names == ("debonding",)
 
 

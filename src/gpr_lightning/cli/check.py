@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from gpr_lightning.cli.options import Rename, parse_renames
 from gpr_lightning.errors import UserError
 
 if TYPE_CHECKING:
@@ -23,9 +24,7 @@ def check(
     sheet: Annotated[
         Path | None, typer.Option(help="The contact sheet, a PNG.", show_default="runs/check/NAME.png")
     ] = None,
-    rename: Annotated[
-        list[str] | None, typer.Option(metavar="OLD=NEW", help="Rename or merge classes.")
-    ] = None,
+    rename: Rename = None,
     groups: Annotated[Path | None, typer.Option(help="A CSV file with the columns image and group.")] = None,
     group_pattern: Annotated[str | None, typer.Option(help="Group images by a regular expression.")] = None,
     drop_repeats: Annotated[bool, typer.Option(help="Treat repeated passes like copies.")] = False,
@@ -40,7 +39,7 @@ def check(
     try:
         settings = DataSettings(
             root=data,
-            rename=_renames(rename or []),
+            rename=parse_renames(rename),
             groups=groups,
             group_pattern=group_pattern,
             drop_repeats=drop_repeats,
@@ -56,13 +55,6 @@ def check(
         _print_report(summary)
     if errors := sum(problem.severity == "error" for problem in audit.problems):
         raise UserError(f"{data} has {counted(errors, 'error')} to correct before training.")
-
-
-def _renames(options: list[str]) -> dict[str, str]:
-    pairs = [option.partition("=")[::2] for option in options]
-    if not all(old.strip() and new.strip() for old, new in pairs):
-        raise UserError("--rename needs two class names, as in --rename void=cavity.")
-    return dict(pairs)
 
 
 def _write_sheet(audit: "Audit", path: Path | None) -> str:

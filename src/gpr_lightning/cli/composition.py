@@ -75,7 +75,8 @@ class Composer:
             if choice not in options:
                 hint = " For your own folder, write data.root=DIR." if group == "data" else ""
                 raise UserError(
-                    f"There is no {group} {choice!r}.{suggest(choice, options)} Choose from {', '.join(options)}.{hint}"
+                    f"There is no {group} {choice!r}.{suggest(choice, options)} "
+                    f"Choose from {', '.join(options)}.{hint}"
                 )
         groups = [f"{'+' * (group == 'experiment')}{group}={choice}" for group, choice in choices.items()]
         base = self._compose(groups)

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from gpr_lightning.cli.options import Rename, parse_renames
 from gpr_lightning.errors import UserError
 from gpr_lightning.settings.data import DataSettings
 
@@ -21,9 +22,7 @@ def evaluate(
     model: Annotated[Path, typer.Argument(help="A run's model.safetensors.")],
     data: Annotated[Path, typer.Argument(help="A labelled folder.")],
     split: Annotated[Split | None, typer.Option(help=SPLIT_HELP)] = None,
-    rename: Annotated[
-        list[str] | None, typer.Option(metavar="OLD=NEW", help="Rename a class of the labels.")
-    ] = None,
+    rename: Rename = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Score a saved model on labelled images."""
@@ -36,11 +35,7 @@ def evaluate(
     from gpr_lightning.reports.summary import summarise
 
     card = read_card(model)
-    if any("=" not in pair for pair in rename or []):
-        raise UserError("--rename takes OLD=NEW, such as --rename poor_l=debonding.")
-    dataset = load_scans(
-        DataSettings(root=data, rename=dict(pair.split("=", 1) for pair in rename or [])), split
-    )
+    dataset = load_scans(DataSettings(root=data, rename=parse_renames(rename)), split)
     ((name, scans),) = dataset.splits.items()
     notes = list(dataset.notes)
 

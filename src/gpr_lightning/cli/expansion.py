@@ -12,7 +12,7 @@ from hydra.errors import HydraException
 from gpr_lightning.cli.composition import Composer, composer, key_of, quoted, validated
 from gpr_lightning.errors import UserError
 from gpr_lightning.inference.model_card import read_card
-from gpr_lightning.settings.model import ModelSettings
+from gpr_lightning.settings.model import model_name
 from gpr_lightning.settings.run import RunSettings
 from gpr_lightning.settings.table import Row, TableSettings
 from gpr_lightning.sweeps.request import Job, Request
@@ -32,7 +32,9 @@ def expand(arguments: list[str], config_dir: Path | None = None) -> Request:
     swept = [key for key, choices in axes.items() if len(choices) > 1]
 
     with composer(config_dir) as hydra:
-        first = hydra.compose([axes[key][0] for key in axes if key.partition(".")[0] in ("experiment", "table")])
+        first = hydra.compose(
+            [axes[key][0] for key in axes if key.partition(".")[0] in ("experiment", "table")]
+        )
         table = validated(TableSettings, first["table"] or {})
         rows = table.rows or {"": Row(label="")}
         if math.prod([len(rows), len(seeds), *map(len, axes.values())]) > MAX_JOBS:
@@ -53,9 +55,7 @@ def expand(arguments: list[str], config_dir: Path | None = None) -> Request:
             for seed in seeds or [None]:
                 settings = _settings(hydra, overrides + [seed] * bool(seed), paths)
                 jobs.append(
-                    Job(
-                        variant or _model_name(settings.model), label or _model_name(settings.model), settings
-                    )
+                    Job(variant or model_name(settings.model), label or model_name(settings.model), settings)
                 )
 
     if len({(job.variant.casefold(), job.settings.seed) for job in jobs}) < len(jobs):
@@ -121,7 +121,7 @@ def _settings(hydra: Composer, overrides: list[str], paths: dict[str, str | None
     theirs, ours = (model.model_dump(exclude=_FREE_WHEN_FINE_TUNING) for model in (stored, settings.model))
     if theirs != ours:
         raise UserError(
-            f"{settings.init} holds {_model_name(stored)} with other switches than this {_model_name(settings.model)}. "
+            f"{settings.init} holds {model_name(stored)}, with other switches than this run's network. "
             "Leave out the model settings, and the file's own are used."
         )
     return settings
@@ -132,15 +132,6 @@ def _model_switches(overrides: list[str]) -> dict[str, Any]:
         [item for item in overrides if item.startswith("model.")]
     )
     return {override.key_or_group.removeprefix("model."): override.value() for override in parsed}
-
-
-def _model_name(model: ModelSettings) -> str:
-    if model.family == "yolov5":
-        base, whole, switches = "yolov5s", "oem_hwnet", ("fourth_head", "oem", "c3wc")
-    else:
-        base, whole, switches = "yolov8n", "sesm_yolo", ("slim_block", "ms_fpn", "scsa", "mpdiou")
-    chosen = [switch for switch in switches if getattr(model, switch)]
-    return whole if len(chosen) == len(switches) else "+".join([base, *chosen])
 
 
 def _slug(override: str) -> str:

@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from gpr_lightning.cli.check import check
 from gpr_lightning.cli.evaluate import evaluate
 from gpr_lightning.cli.simulate import simulate
 from gpr_lightning.errors import UserError
@@ -41,7 +42,7 @@ tools = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for tool in (simulate, evaluate):
+for tool in (simulate, check, evaluate):
     tools.command()(tool)
 
 

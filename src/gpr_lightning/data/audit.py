@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from gpr_lightning.data.candidates import LandmarkIndex
 from gpr_lightning.data.collection import Collection, read_collection
 from gpr_lightning.data.dataset import Scan
-from gpr_lightning.data.grouping import group_scans
-from gpr_lightning.data.leaks import Leak, find_leaks
 from gpr_lightning.data.loading import Splits, final_splits, given_splits, require_boxes
 from gpr_lightning.data.problems import Problem, Problems
+from gpr_lightning.data.related.candidates import LandmarkIndex
+from gpr_lightning.data.related.grouping import group_scans
+from gpr_lightning.data.related.leaks import Leak, find_leaks
 from gpr_lightning.errors import UserError
 from gpr_lightning.settings.data import DataSettings
 

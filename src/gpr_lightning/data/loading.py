@@ -3,12 +3,12 @@
 import hashlib
 import json
 
-from gpr_lightning.data.candidates import LandmarkIndex
 from gpr_lightning.data.collection import Collection, read_collection
 from gpr_lightning.data.dataset import SPLITS, Dataset, Scan
-from gpr_lightning.data.grouping import group_scans
-from gpr_lightning.data.leaks import find_leaks, remove_leaks, warn_of_repeats
 from gpr_lightning.data.problems import Problems, counted, some_of
+from gpr_lightning.data.related.candidates import LandmarkIndex
+from gpr_lightning.data.related.grouping import group_scans
+from gpr_lightning.data.related.leaks import find_leaks, remove_leaks, warn_of_repeats
 from gpr_lightning.data.splitting import divide
 from gpr_lightning.errors import UserError
 from gpr_lightning.settings.data import DataSettings

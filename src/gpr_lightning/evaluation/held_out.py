@@ -1,24 +1,17 @@
 """Scoring a saved model on labelled images that it has not seen."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from gpr_lightning.data.dataset import Scan
-from gpr_lightning.data.images import read_image
 from gpr_lightning.errors import UserError
-
-
-def image_digest(scan: Scan) -> str:
-    """Follows the pixels, whatever the file is called."""
-    return hashlib.blake2b(read_image(scan.path).tobytes(), digest_size=8).hexdigest()
 
 
 def unseen(scans: Sequence[Scan], seen_images: Sequence[str]) -> list[Scan]:
     seen = set(seen_images)
-    return [scan for scan in scans if image_digest(scan) not in seen]
+    return [scan for scan in scans if scan.pixel_digest not in seen]
 
 
 def relabel(scans: Sequence[Scan], data_classes: Sequence[str], model_classes: Sequence[str]) -> list[Scan]:

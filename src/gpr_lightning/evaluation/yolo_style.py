@@ -1,4 +1,4 @@
-"""Average precision as YOLOv5 7.0 and YOLOv8 of 2024 define it, which is what both papers most likely report."""
+"""Average precision as YOLOv5 7.0 and YOLOv8 of 2024 define it, as both papers most likely do."""
 
 import numpy as np
 

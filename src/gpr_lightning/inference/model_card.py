@@ -17,8 +17,8 @@ METADATA_KEY = "gpr_lightning"
 
 
 class ModelCard(Settings):
-    """`threshold` gave the best F1 on validation. `seen_images` are digests of the training and validation
-    files, by which a later evaluation can leave them out."""
+    """`threshold` gave the best F1 on validation. `seen_images` are pixel digests of the training and
+    validation scans, by which a later evaluation can leave them out."""
 
     format_version: int = FORMAT_VERSION
     network: NetworkSpec

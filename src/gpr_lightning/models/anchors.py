@@ -27,7 +27,7 @@ def best_fit(sizes: np.ndarray, anchors: np.ndarray) -> np.ndarray:
 
 
 def fit_anchors(sizes: np.ndarray, levels: int) -> Anchors:
-    """Three anchors per level, by k-means and then random refinement. The same boxes give the same anchors."""
+    """Three anchors per level, by k-means and random refinement. The same boxes give the same anchors."""
     random = np.random.default_rng(0)
     sizes = sizes.clip(min=_MIN_SIDE)
     # Drawing with a little jitter bounds the time, and lets k-means work on a handful of equal boxes.
@@ -56,7 +56,7 @@ def fit_anchors(sizes: np.ndarray, levels: int) -> Anchors:
 
 
 def automatic_anchors(sizes: np.ndarray, levels: int) -> Anchors:
-    """YOLOv5's rule: keep the defaults if they can claim over 98% of the boxes, or no fewer than a fit can."""
+    """YOLOv5's rule: keep the defaults if they claim over 98% of the boxes, or no fewer than a fit does."""
     jittered = sizes * np.random.default_rng(0).uniform(0.9, 1.1, (len(sizes), 1))
 
     def claimed(anchors: Anchors) -> float:

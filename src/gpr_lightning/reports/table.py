@@ -79,7 +79,8 @@ def _method(results: list[Result], *, has_gflops: bool) -> list[str]:
     samples = " or ".join(f"{count:,}" for count in sorted({metrics["samples"] for metrics in finished}))
     seeds = len({result.seed for result in results})
     notes = [
-        f"Percent on {images} test images, after {samples} training samples. AP is COCO's unless marked YOLO-style.",
+        f"Percent on {images} test images, after {samples} training samples. "
+        "AP is COCO's unless marked YOLO-style.",
         "P, R and F1 use the threshold chosen on validation." + " GFLOPs are for 640 × 640." * has_gflops,
         f"Mean ± standard deviation over {seeds} seeds."
         if seeds > 1

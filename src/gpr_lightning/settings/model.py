@@ -70,3 +70,13 @@ class NetworkSpec(Settings):
 def strides(model: ModelSettings) -> tuple[int, ...]:
     """The stride of each detection level, finest first."""
     return (8, 16, 32, 64) if model.family == "yolov5" and model.fourth_head else (8, 16, 32)
+
+
+def model_name(model: ModelSettings) -> str:
+    """The paper's name for the network, or its baseline's with the switches that are on."""
+    if model.family == "yolov5":
+        base, whole, switches = "yolov5s", "oem_hwnet", ("fourth_head", "oem", "c3wc")
+    else:
+        base, whole, switches = "yolov8n", "sesm_yolo", ("slim_block", "ms_fpn", "scsa", "mpdiou")
+    chosen = [switch for switch in switches if getattr(model, switch)]
+    return whole if len(chosen) == len(switches) else "+".join([base, *chosen])

@@ -14,7 +14,7 @@ class Datasets:
         self._loaded: dict[str, Dataset] = {}
 
     def identity(self, settings: DataSettings) -> Any:
-        """Real data counts by its content. Simulated data is made once per folder, so its settings suffice."""
+        """Real data counts by content. Simulated data is made once per folder, so its settings suffice."""
         if settings.root:
             return self._load(settings).fingerprint
         return settings.model_dump(mode="json", exclude_defaults=True)

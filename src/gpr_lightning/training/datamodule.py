@@ -8,15 +8,15 @@ from lightning import LightningDataModule
 from torch.utils.data import DataLoader, Sampler
 from torch.utils.data import Dataset as TorchDataset
 
-from gpr_lightning.data.batches import Batch, Batches
 from gpr_lightning.data.dataset import Dataset, Scan
 from gpr_lightning.data.images import read_image
+from gpr_lightning.data.sampling.batches import Batch, Batches
 from gpr_lightning.training.hardware import Hardware
 from gpr_lightning.training.plan import Plan
 
 
 class NextRound(Sampler[int]):
-    """The steps of the coming round. Counting from the steps done makes a resumed run see the same batches."""
+    """The steps of the coming round. Counting from the steps done gives a resumed run the same batches."""
 
     def __init__(self, steps_done: Callable[[], int], steps_per_round: int) -> None:
         self.steps_done, self.steps_per_round = steps_done, steps_per_round

@@ -10,11 +10,11 @@ import torch
 from lightning import Callback, Trainer
 from lightning.pytorch.callbacks import ModelCheckpoint
 from lightning.pytorch.plugins.environments import LightningEnvironment
-from lightning.pytorch.strategies import DDPStrategy
 
 from gpr_lightning.data.dataset import Dataset
 from gpr_lightning.data.split_file import load_split
 from gpr_lightning.models.network import Network, count_parameters
+from gpr_lightning.settings.model import model_name
 from gpr_lightning.settings.run import RunSettings
 from gpr_lightning.training.checkpoints import SafeCheckpointIO
 from gpr_lightning.training.datamodule import ScanDataModule
@@ -94,8 +94,7 @@ def _make_trainer(folder: JobFolder, plan: Plan, hardware: Hardware, callbacks: 
     return Trainer(
         accelerator=hardware.accelerator,
         devices=hardware.devices,
-        # The batch-norm statistics are already the same everywhere.
-        strategy=DDPStrategy(broadcast_buffers=False) if distributed else "auto",
+        strategy="ddp" if distributed else "auto",
         sync_batchnorm=distributed and hardware.accelerator == "cuda",
         use_distributed_sampler=False,
         precision=hardware.precision,
@@ -115,14 +114,15 @@ def _make_trainer(folder: JobFolder, plan: Plan, hardware: Hardware, callbacks: 
 def _describe(settings: RunSettings, module: DetectorModule, hardware: Hardware, resuming: bool) -> str:
     dataset, plan = module.dataset, module.plan
     sizes = ", ".join(f"{len(scans)} {split}" for split, scans in dataset.splits.items())
-    switches = [name for name, value in settings.model if value is True and name != "fast_haar"]
+    kind = "SIMULATED, " if dataset.simulated else ""
+    start = f", starting from {settings.init}" if settings.init else ""
+    state = ", resuming" if resuming else ""
+    samples = plan.length.steps * plan.batch_size
     lines = {
-        "data": f"{'SIMULATED, ' if dataset.simulated else ''}{dataset.root} ({sizes}; {', '.join(dataset.class_names)})",
-        "model": f"{' + '.join([settings.model.family, *switches])}, {count_parameters(module.network):,} parameters"
-        + (f", starting from {settings.init}" if settings.init else ""),
+        "data": f"{kind}{dataset.root} ({sizes}; {', '.join(dataset.class_names)})",
+        "model": f"{model_name(settings.model)}, {count_parameters(module.network):,} parameters{start}",
         "recipe": plan.describe(),
-        "budget": f"{settings.budget.name}: {plan.length.steps * plan.batch_size:,} samples, seed {settings.seed}"
-        + (", resuming" if resuming else ""),
+        "budget": f"{settings.budget.name}: {samples:,} samples, seed {settings.seed}{state}",
         "devices": hardware.describe(),
         "W&B": settings.wandb.mode,
     }

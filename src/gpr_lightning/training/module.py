@@ -11,8 +11,8 @@ import torch
 from lightning import LightningModule
 from torch import Tensor, distributed
 
-from gpr_lightning.data.batches import Batch
 from gpr_lightning.data.dataset import Dataset
+from gpr_lightning.data.sampling.batches import Batch
 from gpr_lightning.errors import UserError
 from gpr_lightning.evaluation.scores import score
 from gpr_lightning.inference.detections import Detections
@@ -104,8 +104,8 @@ class DetectorModule(LightningModule):
 
     def _diverged(self) -> UserError:
         return UserError(
-            f"The loss or the weights stopped being finite by step {self.record.steps_done}. Any resume state "
-            "is from before that. Lower recipe.learning_rate, or set trainer.precision=float32."
+            f"The loss or the weights stopped being finite by step {self.record.steps_done}. "
+            "Any resume state is from before that. Lower recipe.learning_rate, or set trainer.precision=float32."
         )
 
     def on_validation_epoch_start(self) -> None:

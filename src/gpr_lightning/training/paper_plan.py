@@ -8,8 +8,8 @@ import torch
 
 from gpr_lightning.data.boxes import box_sizes
 from gpr_lightning.data.dataset import Dataset
-from gpr_lightning.data.image_cache import ImageCache
-from gpr_lightning.data.mosaic import Mosaics
+from gpr_lightning.data.sampling.image_cache import ImageCache
+from gpr_lightning.data.sampling.mosaic import Mosaics
 from gpr_lightning.models.anchors import automatic_anchors
 from gpr_lightning.models.network import Network
 from gpr_lightning.settings.framing import LetterboxFraming

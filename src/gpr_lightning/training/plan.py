@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from gpr_lightning.data.batches import Samples
 from gpr_lightning.data.dataset import Scan
+from gpr_lightning.data.sampling.batches import Samples
 from gpr_lightning.models.network import Network, build_network
 from gpr_lightning.settings.framing import Framing
 from gpr_lightning.settings.model import NetworkSpec

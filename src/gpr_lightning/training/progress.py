@@ -45,8 +45,8 @@ class TrainingProgress(Callback):
         loss = sum(value for name, value in latest.items() if name.endswith("_loss"))
         mask = f"  mask {latest['train/mask_coverage']:.0%}" if "train/mask_coverage" in latest else ""
         self.console.print(
-            f"step {record.steps_done}/{steps}  loss {loss:.3f}{mask}  val mAP@0.5 {latest['val/map50']:.3f}  "
-            f"mAP@0.5:0.95 {latest['val/map50_95']:.3f}  "
+            f"step {record.steps_done}/{steps}  loss {loss:.3f}{mask}  "
+            f"val mAP@0.5 {latest['val/map50']:.3f}  mAP@0.5:0.95 {latest['val/map50_95']:.3f}  "
             f"{timedelta(seconds=round(pace * (steps - record.steps_done)))} left"
         )
         if latest.get("train/mask_empty_or_full", 0) > 0.5:

@@ -7,7 +7,6 @@ from importlib.metadata import version
 from typing import Any
 
 from gpr_lightning.evaluation.coco import coco_results
-from gpr_lightning.evaluation.held_out import image_digest
 from gpr_lightning.files import write_json, write_text
 from gpr_lightning.inference.detector import save_model
 from gpr_lightning.inference.model_card import ModelCard
@@ -51,7 +50,7 @@ def write_results(folder: JobFolder, module: DetectorModule, metrics: dict[str, 
         threshold=metrics["val"]["threshold"],
         trained_on="simulated" if dataset.simulated else "real",
         seen_images=tuple(
-            sorted({image_digest(scan) for scan in dataset.splits["train"] + dataset.splits["val"]})
+            sorted({scan.pixel_digest for scan in dataset.splits["train"] + dataset.splits["val"]})
         ),
     )
     save_model(folder.model, module.average, card)

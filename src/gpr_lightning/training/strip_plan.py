@@ -4,10 +4,10 @@ import math
 
 import torch
 
-from gpr_lightning.data.crops import StripCrops
 from gpr_lightning.data.dataset import Dataset
-from gpr_lightning.data.image_cache import ImageCache
-from gpr_lightning.data.strip_framing import choose_framing
+from gpr_lightning.data.sampling.crops import StripCrops
+from gpr_lightning.data.sampling.image_cache import ImageCache
+from gpr_lightning.data.sampling.strip_framing import choose_framing
 from gpr_lightning.models.anchor_free_head import AnchorFreeHead
 from gpr_lightning.models.anchors import fit_anchors
 from gpr_lightning.models.network import Network

@@ -26,7 +26,9 @@ class CpuSyncBatchNorm(nn.BatchNorm2d):
     def forward(self, x: Tensor) -> Tensor:
         if not self.training:
             return super().forward(x)
-        assert self.running_mean is not None and self.running_var is not None and self.momentum is not None
+        assert self.running_mean is not None
+        assert self.running_var is not None
+        assert self.momentum is not None
         values, axes = x.float(), (0, 2, 3)
         mean = _MeanOverRanks.apply(values.mean(dim=axes))
         centred = values - mean[:, None, None]

@@ -8,13 +8,13 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from gpr_lightning.data.candidates import LandmarkIndex
 from gpr_lightning.data.collection import Collection
-from gpr_lightning.data.copy_search import Pair, search
 from gpr_lightning.data.dataset import Scan
-from gpr_lightning.data.group_table import read_group_table
 from gpr_lightning.data.problems import Problems
-from gpr_lightning.data.sibling_names import sibling_keys
+from gpr_lightning.data.related.candidates import LandmarkIndex
+from gpr_lightning.data.related.copy_search import Pair, search
+from gpr_lightning.data.related.group_table import read_group_table
+from gpr_lightning.data.related.sibling_names import sibling_keys
 from gpr_lightning.errors import UserError
 from gpr_lightning.settings.data import DataSettings
 

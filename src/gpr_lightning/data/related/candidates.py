@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gpr_lightning.data.landmarks import PATCH_SCALES, SYMMETRIC_TERMS, TERMS, find_landmarks
-from gpr_lightning.data.neighbours import nearest
+from gpr_lightning.data.related.landmarks import PATCH_SCALES, SYMMETRIC_TERMS, TERMS, find_landmarks
+from gpr_lightning.data.related.neighbours import nearest
 
 MIN_LANDMARK_COSINE = 0.75
 MIN_OUTLINE_COSINE = 0.95

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from gpr_lightning.data.landmarks import detail_of, resized
+from gpr_lightning.data.related.landmarks import detail_of, resized
 
 # Lengths are in pixels of the reduced scans.
 MIN_AGREEING_POINTS = 4

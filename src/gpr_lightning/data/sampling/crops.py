@@ -17,8 +17,8 @@ from gpr_lightning.data.boxes import (
     shift_boxes,
 )
 from gpr_lightning.data.dataset import Scan
-from gpr_lightning.data.image_cache import ImageCache
-from gpr_lightning.data.strip_framing import MEDIAN_BOX_WIDTH
+from gpr_lightning.data.sampling.image_cache import ImageCache
+from gpr_lightning.data.sampling.strip_framing import MEDIAN_BOX_WIDTH
 from gpr_lightning.settings.framing import StripFraming
 from gpr_lightning.settings.recipe import StripRecipe
 

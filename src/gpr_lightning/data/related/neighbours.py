@@ -5,7 +5,7 @@ Locality-sensitive hashing: sort by the signs of random projections, then compar
 
 import numpy as np
 
-from gpr_lightning.data.landmarks import DESCRIPTOR_LENGTH, SYMMETRIC_TERMS
+from gpr_lightning.data.related.landmarks import DESCRIPTOR_LENGTH, SYMMETRIC_TERMS
 
 HASH_ROUNDS = 6
 HASH_BITS = 24

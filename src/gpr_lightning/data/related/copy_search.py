@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
-from gpr_lightning.data.candidates import LandmarkIndex
 from gpr_lightning.data.dataset import Scan
 from gpr_lightning.data.images import read_image
-from gpr_lightning.data.landmarks import reduced
-from gpr_lightning.data.overlap import Comparison, align, compare, compare_frames
+from gpr_lightning.data.related.candidates import LandmarkIndex
+from gpr_lightning.data.related.landmarks import reduced
+from gpr_lightning.data.related.overlap import Comparison, align, compare, compare_frames
 
 Pair = tuple[int, int]
 

@@ -18,7 +18,7 @@ from gpr_lightning.data.boxes import (
     shift_boxes,
 )
 from gpr_lightning.data.dataset import Scan
-from gpr_lightning.data.image_cache import ImageCache
+from gpr_lightning.data.sampling.image_cache import ImageCache
 
 
 class Mosaics:

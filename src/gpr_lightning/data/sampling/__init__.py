@@ -1,0 +1,1 @@
+"""Augmented training samples, and the batches made of them."""
