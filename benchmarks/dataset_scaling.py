@@ -1,4 +1,4 @@
-"""CPU time and peak memory of loading N small images, a tenth of them copies: python measure_scaling.py N"""
+"""CPU time and peak memory of loading N small images, a tenth of them copies: dataset_scaling.py N"""
 
 import resource
 import sys

@@ -1,4 +1,4 @@
-"""Precision and recall of the leak search on the public sets: python measure_leak_search.py DATA"""
+"""Precision and recall of the leak search on the public sets: leak_search.py DATA"""
 
 import sys
 import tempfile

@@ -47,6 +47,15 @@ def test_paths_are_taken_as_typed(name):
     assert (request.jobs[0].settings.data.root, request.out) == (Path.cwd() / name, Path(name))
 
 
+def test_class_names_and_patterns_are_taken_as_typed():
+    data = (
+        expand(["data.rename.0=钢筋", "data.rename.poor l=a,b", r"data.group_pattern=^(\d+)_"])
+        .jobs[0]
+        .settings.data
+    )
+    assert (data.rename, data.group_pattern) == ({"0": "钢筋", "poor l": "a,b"}, r"^(\d+)_")
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -83,7 +92,8 @@ def test_a_config_folder_adds_experiments_but_cannot_shadow_ours(tmp_path):
     (tmp_path / "experiment").mkdir()
     mine = tmp_path / "experiment/mine.yaml"
     mine.write_text(
-        "# @package _global_\ntable:\n  rows:\n    db2: {label: db2, overrides: [model=oem_hwnet, model.wavelet=db2]}\n"
+        "# @package _global_\ntable:\n  rows:\n"
+        "    db2: {label: db2, overrides: [model=oem_hwnet, model.wavelet=db2]}\n"
     )
     assert expand(["+experiment=mine"], tmp_path).jobs[0].settings.model.wavelet == "db2"
     mine.rename(mine.with_stem("ablation_oem"))

@@ -15,7 +15,9 @@ from gpr_lightning.models.network import build_network
 # Format 1, as released. Every later release must open it.
 CARD = {
     "format_version": 1,
-    "network": {"model": {"family": "yolov8", "scsa": True}, "classes": 2, "pixel_mean": 128.0, "pixel_std": 20.0},
+    "network": {
+        "model": {"family": "yolov8", "scsa": True}, "classes": 2, "pixel_mean": 128.0, "pixel_std": 20.0,
+    },
     "class_names": ["空洞", "${oc.env:HOME}"],
     "framing": {
         "kind": "strip", "scale_across": 0.5, "scale_down": 0.5,

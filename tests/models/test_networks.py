@@ -114,6 +114,18 @@ def test_folding_batch_norm_keeps_the_output(model):
     assert not any(isinstance(module, torch.nn.BatchNorm2d) for module in folded.modules())
 
 
+@pytest.mark.parametrize("model", ["oem_hwnet", "sesm_yolo"])
+def test_a_step_stays_on_its_device_and_reads_no_value_back(model):
+    """Tensors on the meta device hold no values and do not mix with the CPU's, so either slip would raise."""
+    network = build_network(spec_of(f"model={model}")).to("meta")
+    pixels, targets = bright_and_dark_bars()
+    mask = network.prior(pixels)
+    pixels, targets = pixels.to("meta"), Targets(*(tensor.to("meta") for tensor in targets))
+    raw = network(pixels, None if mask is None else mask.to("meta"))
+    sum(network.loss(raw, targets, network.grid(pixels)).values()).backward()
+    assert all(parameter.grad.is_meta for parameter in network.parameters())
+
+
 def test_the_switches_without_parameters_still_change_something():
     pixels, targets = bright_and_dark_bars()
 

@@ -81,7 +81,8 @@ def test_a_run_says_what_it_does_and_leaves_its_files(finished):
     ):
         assert line in printed
     assert {path.name for path in out.iterdir()} >= {
-        "model.safetensors", "metrics.json", "config.yaml", "split.json", "versions.json", "test-predictions.json",
+        "model.safetensors", "metrics.json", "config.yaml", "split.json", "versions.json",
+        "test-predictions.json",
     }  # fmt: skip
     metrics = metrics_of(out)
     assert metrics["simulated"] is True
@@ -209,7 +210,7 @@ def test_fine_tuning_takes_the_network_and_weights_from_the_file(command, finish
         "wandb.mode=disabled",
     ]
     assert "other switches" in command(*line, "model=oem_hwnet", code=1).stderr
-    command(*line, "seed=7", "recipe.learning_rate=1e-7", "+data.rename.seepage=debonding")
+    command(*line, "seed=7", "recipe.learning_rate=1e-7", "data.rename.seepage=debonding")
     before, after = load_file(model), load_file(tmp_path / "model.safetensors")
     torch.testing.assert_close(
         after["body.stem.0.conv.weight"], before["body.stem.0.conv.weight"], atol=1e-5, rtol=0

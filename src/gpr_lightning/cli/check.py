@@ -1,7 +1,5 @@
 """The `check` command."""
 
-import io
-import sys
 import tempfile
 from json import dumps
 from pathlib import Path
@@ -81,8 +79,6 @@ def _print_report(summary: dict[str, Any]) -> None:
     from rich.console import Console
     from rich.table import Table
 
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
     # Without markup and emoji, the user's names are printed as they are.
     console = Console(markup=False, emoji=False, highlight=False)
 

@@ -20,8 +20,6 @@ from gpr_lightning.errors import UserError
 
 CONFIG_MODULE = "gpr_lightning.conf"
 GROUPS = ("model", "data", "recipe", "budget", "experiment")
-# Settings whose keys the user chooses.
-OPEN_MAPPINGS = ("data.rename", "table")
 
 Checked = TypeVar("Checked", bound=BaseModel)
 
@@ -84,7 +82,7 @@ class Composer:
         known, values = [*GROUPS, *_leaf_keys(base)], []
         for override in overrides:
             key = key_of(override)
-            if key not in known and not key.startswith(OPEN_MAPPINGS):
+            if key not in known and not key.startswith("table."):
                 hint = suggest(key, known) or " Add --cfg job to see all those of this model and recipe."
                 raise UserError(f"There is no setting {key!r}.{hint}")
             if key not in GROUPS:

@@ -17,15 +17,16 @@ from gpr_lightning.settings.run import RunSettings
 from gpr_lightning.settings.table import Row, TableSettings
 from gpr_lightning.sweeps.request import Job, Request
 
-# Hydra's grammar rejects many real file names, so these are taken as typed and never as lists.
-PATH_KEYS = ("data.root", "data.groups", "init", "out")
+# Hydra's grammar rejects many real file and class names, so these are taken as typed and never as lists.
+VERBATIM_KEYS = ("data.root", "data.groups", "data.group_pattern", "init", "out")
+RENAME_PREFIX = "data.rename."
 # Switches that leave the meaning of every weight as it is.
 _FREE_WHEN_FINE_TUNING = {"mpdiou", "fast_haar"}
 MAX_JOBS = 1000
 
 
 def expand(arguments: list[str], config_dir: Path | None = None) -> Request:
-    paths, axes = _parse(arguments)
+    verbatim, axes = _parse(arguments)
     seeds = axes.pop("seed", [])
     if len(axes.get("experiment", [])) > 1:
         raise UserError("Give one experiment per command: each writes its own table.")
@@ -52,23 +53,23 @@ def expand(arguments: list[str], config_dir: Path | None = None) -> Request:
             extras = [override for override in combination if key_of(override) in swept]
             variant = "-".join(filter(None, [name, *(_slug(extra) for extra in extras)]))
             label = ", ".join(filter(None, [row.label, *extras]))
-            for seed in seeds or [None]:
-                settings = _settings(hydra, overrides + [seed] * bool(seed), paths)
+            for seed in [[override] for override in seeds] or [[]]:
+                settings = _settings(hydra, overrides + seed, verbatim)
                 jobs.append(
                     Job(variant or model_name(settings.model), label or model_name(settings.model), settings)
                 )
 
     if len({(job.variant.casefold(), job.settings.seed) for job in jobs}) < len(jobs):
         raise UserError("Two of these jobs would share a folder. Check the lists for a repeated value.")
-    out = paths.get("out", first["out"])
+    out = verbatim.get("out", first["out"])
     return Request(
         jobs, table if table.rows or len(jobs) > 1 else None, Path(out).expanduser() if out else None
     )
 
 
 def _parse(arguments: list[str]) -> tuple[dict[str, str | None], dict[str, list[str]]]:
-    """The paths by key, and for every other key its one or several overrides."""
-    paths: dict[str, str | None] = {}
+    """The verbatim values by key, and for every other key its one or several overrides."""
+    verbatim: dict[str, str | None] = {}
     axes: dict[str, list[str]] = {}
     parser = OverridesParser.create()
     for argument in arguments:
@@ -77,11 +78,11 @@ def _parse(arguments: list[str]) -> tuple[dict[str, str | None], dict[str, list[
             raise UserError(
                 f"{argument!r} is not of the form setting=value. Put quotes around a path with spaces."
             )
-        if key in paths or key in axes:
+        if key in verbatim or key in axes:
             raise UserError(f"{key} is given twice. For several values, write a list such as seed=0,1,2.")
-        if key in PATH_KEYS:
+        if key in VERBATIM_KEYS or key.startswith(RENAME_PREFIX):
             unquoted = value[1:-1] if value[0] == value[-1] and value[0] in "'\"" else value
-            paths[key] = None if value == "null" else unquoted
+            verbatim[key] = None if value == "null" else unquoted
             continue
         try:
             (override,) = parser.parse_overrides([argument])
@@ -99,17 +100,19 @@ def _parse(arguments: list[str]) -> tuple[dict[str, str | None], dict[str, list[
         axes[key] = [f"{key}={choice}" for choice in values]
         if not axes[key]:
             raise UserError(f"{argument} gives no value.")
-    return paths, axes
+    return verbatim, axes
 
 
-def _settings(hydra: Composer, overrides: list[str], paths: dict[str, str | None]) -> RunSettings:
+def _settings(hydra: Composer, overrides: list[str], verbatim: dict[str, str | None]) -> RunSettings:
     config = hydra.compose(overrides)
-    for key in ("data.root", "data.groups", "init"):
-        holder, name = (
-            (config["data"], key.removeprefix("data.")) if key.startswith("data.") else (config, key)
-        )
-        path = paths.get(key, holder[name])
-        holder[name] = Path(path).expanduser().absolute() if path else None
+    data = config["data"]
+    for key, value in verbatim.items():
+        if key.startswith(RENAME_PREFIX):
+            data["rename"][key.removeprefix(RENAME_PREFIX)] = value
+        else:
+            (data if key.startswith("data.") else config)[key.removeprefix("data.")] = value
+    for holder, name in ((data, "root"), (data, "groups"), (config, "init")):
+        holder[name] = holder[name] and Path(holder[name]).expanduser().absolute()
     del config["out"], config["table"]
 
     if not config["init"]:

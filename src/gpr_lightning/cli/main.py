@@ -1,5 +1,6 @@
 """The entry point: tools take ordinary flags, and everything else is a training command for Hydra."""
 
+import io
 import sys
 
 import typer
@@ -47,6 +48,8 @@ for tool in (simulate, check, evaluate):
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a class name may not fit the terminal's encoding
     arguments = sys.argv[1:]
     trains = bool(arguments) and ("=" in arguments[0] or arguments[0].startswith("-"))
     try:

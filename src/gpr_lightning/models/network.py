@@ -106,7 +106,7 @@ class AnchorFreeNetwork(Network):
 def build_network(spec: NetworkSpec) -> Network:
     model = spec.model
     network = AnchorNetwork(spec, model) if model.family == "yolov5" else AnchorFreeNetwork(spec, model)
-    return network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    return network.to(memory_format=torch.channels_last)
 
 
 def count_parameters(network: Network) -> int:

@@ -28,8 +28,8 @@ class AnyWavelet:
         import ptwt
 
         with torch.autocast(x.device.type, enabled=False):
-            low, details = ptwt.wavedec2(x.float(), self.name, mode="zero", level=1)
-        return torch.cat([low, *details], dim=1).to(x.dtype)
+            bands = ptwt.wavedec2(x.float(), self.name, mode="zero", level=1)
+        return torch.cat([bands[0], *bands[1]], dim=1).to(x.dtype)
 
     def join(self, bands: Tensor, height: int, width: int) -> Tensor:
         import ptwt

@@ -10,7 +10,7 @@ from gpr_lightning.settings.base import Settings
 SIDE_STEP = 64
 
 Side = Annotated[int, Field(ge=SIDE_STEP, le=4096, multiple_of=SIDE_STEP)]
-Scale = Annotated[float, Field(gt=0, le=16)]
+Scale = Annotated[float, Field(gt=0, le=4)]
 
 
 class StripFraming(Settings):

@@ -74,6 +74,7 @@ def strides(model: ModelSettings) -> tuple[int, ...]:
 
 def model_name(model: ModelSettings) -> str:
     """The paper's name for the network, or its baseline's with the switches that are on."""
+    switches: tuple[str, ...]
     if model.family == "yolov5":
         base, whole, switches = "yolov5s", "oem_hwnet", ("fourth_head", "oem", "c3wc")
     else:

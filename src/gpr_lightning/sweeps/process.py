@@ -24,6 +24,7 @@ def run_in_process(folder: JobFolder, variant: str, group: str | None) -> None:
     }
     # PYTHONSAFEPATH keeps a file such as ./torch.py, in a dataset that one stands in, from being imported.
     environment |= {LAUNCHER_VARIABLE: str(os.getpid()), "PYTHONSAFEPATH": "1"}
+    environment["PYTHONIOENCODING"] = f"{sys.stdout.encoding}:backslashreplace"
     arguments = [str(folder.path.resolve()), variant, *([group] if group else [])]
     process = subprocess.Popen(
         [sys.executable, "-m", "gpr_lightning.training.worker", *arguments], env=environment

@@ -23,12 +23,9 @@ class Hardware(NamedTuple):
     workers: int  # loader processes per device
 
     def describe(self) -> str:
-        name = (
-            torch.cuda.get_device_name()
-            if self.accelerator == "cuda"
-            else f"CPU ({torch.get_num_threads()} threads)"
-        )
-        return f"{self.devices} × {name}, {self.precision}"
+        if self.accelerator == "cuda":
+            return f"{self.devices} × {torch.cuda.get_device_name()}, {self.precision}"
+        return f"{self.devices} × CPU, {self.precision}"
 
 
 def choose_hardware(settings: TrainerSettings) -> Hardware:

@@ -105,7 +105,8 @@ class DetectorModule(LightningModule):
     def _diverged(self) -> UserError:
         return UserError(
             f"The loss or the weights stopped being finite by step {self.record.steps_done}. "
-            "Any resume state is from before that. Lower recipe.learning_rate, or set trainer.precision=float32."
+            "Any resume state is from before that. "
+            "Lower recipe.learning_rate, or set trainer.precision=float32."
         )
 
     def on_validation_epoch_start(self) -> None:

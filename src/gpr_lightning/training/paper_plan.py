@@ -75,7 +75,9 @@ class PaperPlan(Plan):
         return f"paper ({self.protocol.paper}): mosaics of {size} × {size}, batch {self.batch_size}, SGD"
 
     def make_optimizer(self, network: Network, *, fused: bool) -> torch.optim.Optimizer:
-        biases, norm_scales, others = [], [], []
+        biases: list[torch.Tensor] = []
+        norm_scales: list[torch.Tensor] = []
+        others: list[torch.Tensor] = []
         for name, parameter in network.named_parameters():
             (biases if name.endswith("bias") else norm_scales if parameter.ndim == 1 else others).append(
                 parameter

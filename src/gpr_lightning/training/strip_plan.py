@@ -57,7 +57,8 @@ class StripPlan(Plan):
         )
 
     def make_optimizer(self, network: Network, *, fused: bool) -> torch.optim.Optimizer:
-        kernels, others = [], []
+        kernels: list[torch.Tensor] = []
+        others: list[torch.Tensor] = []
         for name, parameter in network.named_parameters():
             (kernels if name.endswith("weight") and parameter.ndim > 1 else others).append(parameter)
         groups = [

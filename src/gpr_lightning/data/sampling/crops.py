@@ -50,7 +50,7 @@ class StripCrops:
         images, boxes, labels = [], [], []
         filled = 0
         while filled < self.framing.width:
-            scan = self.scans[np.searchsorted(self._cumulative_share[:-1], random.random())]
+            scan = self.scans[int(np.searchsorted(self._cumulative_share[:-1], random.random()))]
             piece = self._piece(scan, self.framing.width - filled, random)
             images.append(piece.image)
             boxes.append(shift_boxes(piece.boxes, filled, 0))
