@@ -42,8 +42,8 @@ COURSES = (
 BASE, SUBBASE, SUBGRADE = 1, 2, 3
 
 MEAN_DEFECTS = 1.7
-FAINT_SHARE = 0.14
-FAINT_SEVERITY = (0.06, 0.25)
+FAINT_SHARE = 0.2
+FAINT_SEVERITY = (0.01, 0.12)
 PLAIN_SEVERITY = (0.7, 1.0)
 # A crack is far narrower than a trace spacing, so it is modelled with the broken material around it.
 CRACK_ZONE_M = 0.09
