@@ -1,0 +1,1 @@
+"""One reader per raw format, each with `SUFFIXES` and `read(path, channel)`, and what they share."""
