@@ -3,9 +3,9 @@
 from importlib import import_module
 from typing import Any
 
-__all__ = ["Detector", "UserError"]
+__all__ = ["Detector", "UserError", "read_survey"]
 
-_HOMES = {"Detector": "inference.detector", "UserError": "errors"}
+_HOMES = {"Detector": "inference.detector", "UserError": "errors", "read_survey": "radar.reading"}
 
 
 def __getattr__(name: str) -> Any:

@@ -27,7 +27,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
 
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as stream:
-        stream.write(text.encode())
+        stream.write(text.encode(errors="backslashreplace"))  # a file name need not be valid Unicode
 
 
 def write_json(path: Path, value: Any, indent: int | None = 2) -> None:

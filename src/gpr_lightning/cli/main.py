@@ -7,6 +7,7 @@ import typer
 
 from gpr_lightning.cli.check import check
 from gpr_lightning.cli.evaluate import evaluate
+from gpr_lightning.cli.info import info
 from gpr_lightning.cli.simulate import simulate
 from gpr_lightning.errors import UserError
 
@@ -43,7 +44,7 @@ tools = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for tool in (simulate, check, evaluate):
+for tool in (simulate, check, evaluate, info):
     tools.command()(tool)
 
 
