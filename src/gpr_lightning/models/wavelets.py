@@ -28,8 +28,8 @@ class AnyWavelet:
         import ptwt
 
         with torch.autocast(x.device.type, enabled=False):
-            bands = ptwt.wavedec2(x.float(), self.name, mode="zero", level=1)
-        return torch.cat([bands[0], *bands[1]], dim=1).to(x.dtype)
+            low, *levels = ptwt.wavedec2(x.float(), self.name, mode="zero", level=1)
+        return torch.cat([low, *levels[0]], dim=1).to(x.dtype)
 
     def join(self, bands: Tensor, height: int, width: int) -> Tensor:
         import ptwt
