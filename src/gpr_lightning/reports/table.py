@@ -26,6 +26,8 @@ COLUMNS = {
     "f1": Column("F1"),
     "parameters": Column("Params (M)", 1e-6, 2, varies_with_seed=False),
     "gflops": Column("GFLOPs", 1, 1, varies_with_seed=False),
+    "size_mb": Column("Size (MB)", 1, 1, varies_with_seed=False),
+    "fps": Column("FPS", 1, 1, varies_with_seed=False),
 }
 
 
@@ -58,7 +60,9 @@ def make_table(settings: TableSettings, results: list[Result]) -> Table:
 
     simulated = any(result.metrics["simulated"] for result in results if result.metrics)
     title = f"{settings.title} (simulated data)" if simulated else settings.title
-    notes = [SIMULATED_NOTE] * simulated + _method(results, has_gflops="gflops" in columns)
+    notes = (
+        [SIMULATED_NOTE] * simulated + _method(results, has_gflops="gflops" in columns) + list(settings.notes)
+    )
     return Table(title, ["Model", *(column.heading for column in columns.values())], rows, notes)
 
 

@@ -1,14 +1,14 @@
 """An experiment: the rows to train, and the columns to show for them."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from gpr_lightning.settings.base import Settings
 
 Column = Literal[
     "class_ap50", "map50", "map50_95", "yolo_map50", "yolo_map50_95",
-    "precision", "recall", "f1", "parameters", "gflops",
+    "precision", "recall", "f1", "parameters", "gflops", "size_mb", "fps",
 ]  # fmt: skip
 # Safe as a folder name and as a spreadsheet cell.
 Slug = Annotated[str, Field(pattern=r"^\w[\w+-]*$", max_length=100)]
@@ -20,6 +20,8 @@ class Row(Settings):
 
 
 class TableSettings(Settings):
+    """Every row is compared with the `reference` row, by default the first. `notes` go below the table."""
+
     name: Slug = "sweep"
     title: str = "Results"
     columns: tuple[Column, ...] = (
@@ -32,3 +34,11 @@ class TableSettings(Settings):
         "gflops",
     )
     rows: dict[Slug, Row] = Field(default_factory=dict)
+    reference: Slug | None = None
+    notes: tuple[str, ...] = ()
+
+    @model_validator(mode="after")
+    def _refers_to_a_row(self) -> Self:
+        if self.rows and self.reference not in (None, *self.rows):
+            raise ValueError(f"the reference {self.reference!r} is none of the rows: {', '.join(self.rows)}")
+        return self

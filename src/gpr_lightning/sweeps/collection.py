@@ -11,8 +11,8 @@ from gpr_lightning.sweeps.request import Job
 from gpr_lightning.training.job import JobFolder
 
 
-def job_folder(out: Path, variant: str, seed: int) -> JobFolder:
-    return JobFolder(out / variant / f"seed{seed}")
+def job_folder(out: Path, variant: str, seed: int, fold: int | None = None) -> JobFolder:
+    return JobFolder(out / variant / (f"seed{seed}" if fold is None else f"seed{seed}-fold{fold}"))
 
 
 def collect(out: Path, jobs: list[Job]) -> list[Result]:
