@@ -7,3 +7,5 @@ groups: null  # a CSV file of images that must share a split
 group_pattern: null  # or a regular expression that finds their group in their path
 keep_leaks: false
 drop_repeats: false
+folds: null  # cross-validation with this many folds, in place of the one split
+fold: null  # null: a job for every fold

@@ -2,9 +2,9 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, PositiveFloat, StringConstraints, field_validator
+from pydantic import Field, NonNegativeInt, PositiveFloat, StringConstraints, field_validator, model_validator
 
 from gpr_lightning.settings.base import Settings
 
@@ -33,6 +33,9 @@ class DataSettings(Settings):
     keep_leaks: bool = False
     # In a given split, treat separate passes over the same ground like copies.
     drop_repeats: bool = False
+    # Cross-validation: all images are divided into `folds` parts, and a job tests on part `fold`, from 0.
+    folds: int | None = Field(default=None, ge=2, le=100)
+    fold: NonNegativeInt | None = None
 
     @field_validator("group_pattern")
     @classmethod
@@ -42,3 +45,11 @@ class DataSettings(Settings):
         except re.error as error:
             raise ValueError(f"not a regular expression: {error}") from None
         return pattern
+
+    @model_validator(mode="after")
+    def _fold_exists(self) -> Self:
+        if self.fold is not None and self.fold >= (self.folds or 0):
+            raise ValueError("data.fold counts from 0 and must be less than data.folds")
+        if self.folds and self.keep_leaks:
+            raise ValueError("data.folds replaces the given split, so leave out data.keep_leaks")
+        return self
