@@ -43,7 +43,11 @@ class _DepthwiseOnCpu(torch.autograd.Function):
         # Every map of the batch becomes one channel, filtered by its own output gradient.
         maps = x.permute(2, 3, 0, 1).reshape(1, height, width, -1).permute(0, 3, 1, 2)
         kernels = gradient.reshape(-1, 1, height, width)
-        per_image = functional.conv2d(maps, kernels, padding=padding, groups=batch * channels)
+        if height == width == 1:
+            # On one thread, PyTorch would apply 1 × 1 kernels one channel at a time.
+            per_image = functional.pad(x * gradient, [padding] * 4)
+        else:
+            per_image = functional.conv2d(maps, kernels, padding=padding, groups=batch * channels)
         weight_gradient = per_image.reshape(batch, *weight.shape).sum(dim=0)
         bias_gradient = gradient.sum(dim=(0, 2, 3)) if context.needs_input_grad[2] else None
         return x_gradient, weight_gradient, bias_gradient
