@@ -5,6 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
+from gpr_lightning.settings.imaging import Imaging
+
 SPLITS = ("train", "val", "test")
 
 
@@ -35,6 +37,7 @@ class Dataset:
 
     `fingerprint` changes with any pixel, box, class name or split, but not with the folder's location.
     `notes` are sentences for the user about what was made, clipped or left out.
+    `imaging` is how the scans were made from raw surveys, where they record it.
     """
 
     root: Path
@@ -43,3 +46,4 @@ class Dataset:
     simulated: bool
     fingerprint: str
     notes: tuple[str, ...] = ()
+    imaging: Imaging | None = None

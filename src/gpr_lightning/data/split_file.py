@@ -9,6 +9,7 @@ import numpy as np
 from gpr_lightning.data.dataset import Dataset, Scan
 from gpr_lightning.errors import UserError
 from gpr_lightning.files import read_json, write_text
+from gpr_lightning.settings.imaging import Imaging
 
 FORMAT_VERSION = 1
 
@@ -21,6 +22,7 @@ def save_split(dataset: Dataset, path: Path) -> None:
         "simulated": dataset.simulated,
         "fingerprint": dataset.fingerprint,
         "notes": dataset.notes,
+        "imaging": dataset.imaging and dataset.imaging.model_dump(),
         "splits": {split: [_entry(scan) for scan in scans] for split, scans in dataset.splits.items()},
     }
     # Escaped to ASCII, because file names unpacked from a foreign archive need not be valid Unicode.
@@ -44,6 +46,7 @@ def load_split(path: Path) -> Dataset:
             simulated=document["simulated"],
             fingerprint=document["fingerprint"],
             notes=tuple(document["notes"]),
+            imaging=Imaging.model_validate(document["imaging"]) if document.get("imaging") else None,
         )
     except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise UserError(f"{path} cannot be read as a saved split ({error!r}). Start a new run.") from None
