@@ -1,6 +1,7 @@
 """The boxes found in one image."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -14,8 +15,22 @@ class Detections:
     scores: np.ndarray
     labels: np.ndarray
 
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        return cls(
+            np.concatenate([part.boxes for part in parts]),
+            np.concatenate([part.scores for part in parts]),
+            np.concatenate([part.labels for part in parts]),
+        )
+
     def __len__(self) -> int:
         return len(self.scores)
 
     def __getitem__(self, selection: np.ndarray | slice) -> Self:
-        return type(self)(self.boxes[selection], self.scores[selection], self.labels[selection])
+        return type(self)(**{name: values[selection] for name, values in vars(self).items()})
+
+    def with_boxes(self, boxes: np.ndarray) -> Self:
+        return replace(self, boxes=boxes)
+
+    def best_first(self) -> Self:
+        return self[np.argsort(-self.scores, kind="stable")]
