@@ -150,11 +150,11 @@ def test_thin_boxes_get_fitted_anchors_and_ordinary_ones_keep_the_defaults():
     thin = np.stack(
         [np.exp(random.uniform(math.log(14), math.log(413), 500)), random.uniform(9, 16, 500)], axis=1
     )
-    anchors = np.array(automatic_anchors(thin, levels=4))
+    anchors = np.array(automatic_anchors(thin, DEFAULT_ANCHORS[4]))
     assert best_fit(thin, anchors).min() > 0.5
     assert (np.diff(anchors.prod(axis=1)) >= 0).all()
-    assert automatic_anchors(random.uniform(30, 90, (500, 2)), levels=3) == DEFAULT_ANCHORS[3]
+    assert automatic_anchors(random.uniform(30, 90, (500, 2)), DEFAULT_ANCHORS[3]) == DEFAULT_ANCHORS[3]
 
 
 def test_anchors_can_be_fitted_to_a_single_box():
-    np.testing.assert_allclose(fit_anchors(np.array([[40.0, 12.0]]), levels=3), [[40, 12]] * 9, rtol=0.25)
+    np.testing.assert_allclose(fit_anchors(np.array([[40.0, 12.0]]), count=9), [[40, 12]] * 9, rtol=0.25)

@@ -48,7 +48,7 @@ def test_every_row_of_the_sesm_ablation_has_its_published_size():
         spec = NetworkSpec(model=job.settings.model, classes=2)
         count, gflops = SESM_ROWS[job.variant]
         assert parameters(spec) + FIXED_VECTOR == count
-        assert count_gflops(spec) == pytest.approx(gflops, abs=0.006)
+        assert count_gflops(spec, products=False) == pytest.approx(gflops, abs=0.006)
 
 
 @pytest.mark.parametrize(

@@ -6,24 +6,36 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from gpr_lightning.models.blocks import conv_norm
+from gpr_lightning.models.blocks import conv_norm, depthwise_norm
 from gpr_lightning.models.grid import Grid, flatten_levels
+from gpr_lightning.models.interface import Head
 
 DISTANCE_BINS = 16
 BOX_OUTPUTS = 4 * DISTANCE_BINS
 
 
-def _branch(inputs: int, width: int, outputs: int, bias: float) -> nn.Module:
+def _separable(inputs: int, outputs: int) -> nn.Module:
+    return nn.Sequential(depthwise_norm(inputs, 3), conv_norm(inputs, outputs))
+
+
+def _branch(inputs: int, width: int, outputs: int, bias: float, *, light: bool = False) -> nn.Module:
     predictor = nn.Conv2d(width, outputs, 1)
     assert predictor.bias is not None
     nn.init.constant_(predictor.bias, bias)
+    if light:
+        return nn.Sequential(_separable(inputs, width), _separable(width, width), predictor)
     return nn.Sequential(conv_norm(inputs, width, 3), conv_norm(width, width, 3), predictor)
 
 
-class AnchorFreeHead(nn.Module):
-    """Maps to raw predictions of shape (batch, cells, 64 + classes)."""
+class AnchorFreeHead(Head):
+    """Maps to raw predictions of shape (batch, cells, 64 + classes).
 
-    def __init__(self, widths: Sequence[int], strides: Sequence[int], classes: int) -> None:
+    A `light` head, as in YOLOv10 and YOLO11, classifies with separable convolutions.
+    """
+
+    def __init__(
+        self, widths: Sequence[int], strides: Sequence[int], classes: int, *, light: bool = False
+    ) -> None:
         super().__init__()
         box_width = max(BOX_OUTPUTS, widths[0] // 4)
         class_width = max(widths[0], min(classes, 100))
@@ -32,7 +44,9 @@ class AnchorFreeHead(nn.Module):
         )
         self.class_branches = nn.ModuleList(
             # Start from about five objects in a 640 × 640 image.
-            _branch(width, class_width, classes, bias=math.log(5 / classes / (640 / stride) ** 2))
+            _branch(
+                width, class_width, classes, bias=math.log(5 / classes / (640 / stride) ** 2), light=light
+            )
             for width, stride in zip(widths, strides, strict=True)
         )
 

@@ -22,7 +22,9 @@ class Assignment(NamedTuple):
 
 
 @torch.no_grad()
-def assign_aligned(boxes: Tensor, scores: Tensor, targets: Targets, grid: Grid) -> Assignment:
+def assign_aligned(
+    boxes: Tensor, scores: Tensor, targets: Targets, grid: Grid, positives: int = POSITIVES_PER_OBJECT
+) -> Assignment:
     """Give each object the cells whose `boxes` (batch, cells, 4) and `scores` already suit it best."""
     left, top, right, bottom = targets.boxes[..., None].unbind(2)
     x, y = grid.centres.unbind(-1)
@@ -35,7 +37,7 @@ def assign_aligned(boxes: Tensor, scores: Tensor, targets: Targets, grid: Grid) 
     overlap = complete_iou(boxes[:, None], targets.boxes[:, :, None]).relu() * inside
     confidence = scores.mT.take_along_dim(targets.labels.clamp(min=0)[..., None], dim=1)
     alignment = confidence.sqrt() * overlap.square().pow(3)
-    best_cells = alignment.topk(POSITIVES_PER_OBJECT, dim=-1).indices
+    best_cells = alignment.topk(positives, dim=-1).indices
     claimed = torch.zeros_like(inside).scatter_(-1, best_cells, True) & inside
 
     objects = torch.where(claimed, overlap, -1).max(dim=1).indices
@@ -53,12 +55,14 @@ def distribution_focal_loss(log_probabilities: Tensor, distances: Tensor) -> Ten
     return -below.lerp(above, (distances - lower)[..., 0])
 
 
-def anchor_free_loss(raw: Tensor, targets: Targets, grid: Grid, *, mpdiou: bool) -> dict[str, Tensor]:
+def anchor_free_loss(
+    raw: Tensor, targets: Targets, grid: Grid, *, mpdiou: bool, positives: int = POSITIVES_PER_OBJECT
+) -> dict[str, Tensor]:
     """The box, class and distribution terms with YOLOv8's gains, for `raw` (batch, cells, 64 + classes)."""
     side_logits, class_logits = split_prediction(raw)
     log_probabilities = side_logits.log_softmax(dim=-1)
     boxes = expected_boxes(log_probabilities.exp(), grid)
-    objects, quality = assign_aligned(boxes, class_logits.sigmoid(), targets, grid)
+    objects, quality = assign_aligned(boxes, class_logits.sigmoid(), targets, grid, positives)
     true_boxes = targets.boxes.take_along_dim(objects[..., None], dim=1)
     classes = torch.arange(class_logits.shape[-1], device=raw.device)
     wanted = (targets.labels.gather(1, objects)[..., None] == classes) * quality[..., None]

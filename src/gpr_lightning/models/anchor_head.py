@@ -7,12 +7,13 @@ import torch
 from torch import Tensor, nn
 
 from gpr_lightning.models.grid import Grid, flatten_levels
+from gpr_lightning.models.interface import Head
 
 ANCHORS_PER_CELL = 3
 OBJECTNESS = 4  # its index in a prediction, after the four box terms and before the classes
 
 
-class AnchorHead(nn.Module):
+class AnchorHead(Head):
     """Maps to raw predictions of shape (batch, cells, 3, 5 + classes)."""
 
     anchors: Tensor  # (levels, 3, 2): width and height in pixels

@@ -20,7 +20,7 @@ class Grid(NamedTuple):
 @lru_cache(maxsize=32)
 @torch.inference_mode(False)  # a grid first made for prediction may later enter a loss
 def make_grid(height: int, width: int, strides: tuple[int, ...], device: torch.device) -> Grid:
-    sizes = [(width // stride, height // stride) for stride in strides]
+    sizes = [(-(-width // stride), -(-height // stride)) for stride in strides]
     cells = torch.cat(
         [torch.cartesian_prod(torch.arange(rows), torch.arange(columns)) for columns, rows in sizes]
     )

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from gpr_lightning.models.blocks import conv_norm, depthwise_norm, down
-from gpr_lightning.settings.model import LocalBranch
+from gpr_lightning.settings.yolov8 import LocalBranch
 
 POOLED_SIZES = (3, 6, 9, 12)
 

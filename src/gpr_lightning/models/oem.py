@@ -6,8 +6,10 @@ Pixels are (batch, 1, height, width) uint8. A mask is float32, 0 or 1, at half t
 import cv2
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
+
+from gpr_lightning.settings.yolov5 import OemNormalisation, OemSoftmax
 
 # In units of the unnormalised 3 × 3 Sobel gradient of 0–255 pixels.
 LOW_THRESHOLD = 90
@@ -46,7 +48,14 @@ def _halve(pixels: Tensor) -> Tensor:
     return torch.maximum(rows[..., 0::2], rows[..., 1::2])
 
 
-def level_weights(mask: Tensor, stride: int, *, literal: bool = False) -> Tensor:
+def level_weights(
+    mask: Tensor,
+    stride: int,
+    *,
+    literal: bool = False,
+    normalisation: OemNormalisation = "min_max",
+    softmax: OemSoftmax = "map",
+) -> Tensor:
     """Weights (batch, 1, h, w) for the map of that stride (equations 11 and 12).
 
     The literal softmax sums to 1, which shrinks the features by the number of cells. By default the
@@ -54,6 +63,37 @@ def level_weights(mask: Tensor, stride: int, *, literal: bool = False) -> Tensor
     """
     density = functional.avg_pool2d(mask, stride // 2)
     cells = density.flatten(1)
-    lowest, highest = cells.aminmax(dim=1, keepdim=True)
-    weights = ((cells - lowest) / (highest - lowest + 1e-6)).softmax(dim=1)
-    return (weights if literal else weights * cells.shape[1]).view_as(density)
+    if normalisation == "min_max":
+        lowest, highest = cells.aminmax(dim=1, keepdim=True)
+        cells = (cells - lowest) / (highest - lowest + 1e-6)
+    elif normalisation == "standard":
+        deviation, mean = torch.std_mean(cells, dim=1, correction=0, keepdim=True)
+        cells = (cells - mean) / (deviation + 1e-6)
+    if softmax == "none":
+        return 1 + cells.view_as(density)
+    weights = (cells.view_as(density) if softmax == "rows" else cells).softmax(dim=-1)
+    return (weights if literal else weights * weights.shape[-1]).view_as(density)
+
+
+class OtherImageMasks(nn.Module):
+    """The control for the OEM: each image gets the mask of one of a few training samples, not its own.
+
+    The masks are stored with the weights and picked by the sum of the pixels. Borrowing from the batch would
+    give a lone tile its own mask, and neighbouring tiles nearly theirs.
+    """
+
+    masks: Tensor
+
+    def __init__(self, count: int = 64, side: int = 128) -> None:
+        super().__init__()
+        self.register_buffer("masks", torch.zeros(count, 1, side, side, dtype=torch.uint8))
+
+    def remember(self, pixels: Tensor) -> None:
+        """Keep the masks of `len(self.masks)` images."""
+        self.masks.copy_(
+            functional.interpolate(edge_mask(pixels), self.masks.shape[2:], mode="nearest-exact")
+        )
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        picked = self.masks[pixels.sum(dim=(1, 2, 3)) % len(self.masks)].float()
+        return functional.interpolate(picked, [side // 2 for side in pixels.shape[2:]], mode="nearest-exact")

@@ -1,55 +1,37 @@
-"""The networks' switches. Each row of an ablation differs from its baseline only here."""
+"""Any network's settings. Each row of an ablation differs from its baseline only here."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
-import pywt
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, model_validator
 
 from gpr_lightning.settings.base import Settings
+from gpr_lightning.settings.baselines import (
+    PluginSettings,
+    RtDetrSettings,
+    TorchvisionSettings,
+    YoloBaselineSettings,
+)
+from gpr_lightning.settings.yolov5 import YoloV5Settings
+from gpr_lightning.settings.yolov8 import YoloV8Settings
 
-LocalBranch = Literal["depthwise", "identity", "absent", "dense"]
-
-
-class YoloV5Settings(Settings):
-    """YOLOv5s, which becomes OEM-HWNet with `fourth_head`, `oem` and `c3wc`."""
-
-    family: Literal["yolov5"]
-    channels: Literal[1, 3] = 1
-    fourth_head: bool = False
-    oem: bool = False
-    oem_literal: bool = False
-    c3wc: bool = False
-    wavelet: str = "haar"
-    wavelet_levels: int = Field(default=3, ge=1, le=6)
-    fast_haar: bool = True
-
-    @field_validator("wavelet")
-    @classmethod
-    def _is_discrete_wavelet(cls, name: str) -> str:
-        if name not in pywt.wavelist(kind="discrete"):
-            raise ValueError("expected a discrete PyWavelets name, such as haar, db2, sym4 or bior2.2")
-        return name
-
-
-class YoloV8Settings(Settings):
-    """YOLOv8n, which becomes SESM-YOLO with the paper's A to D: the four switches, in order."""
-
-    family: Literal["yolov8"]
-    channels: Literal[1, 3] = 1
-    slim_block: bool = False
-    ms_fpn: bool = False
-    scsa: bool = False
-    mpdiou: bool = False
-    ms_local: LocalBranch = "depthwise"
-
-
-ModelSettings = Annotated[YoloV5Settings | YoloV8Settings, Field(discriminator="family")]
+ModelSettings = Annotated[
+    YoloV5Settings
+    | YoloV8Settings
+    | YoloBaselineSettings
+    | TorchvisionSettings
+    | RtDetrSettings
+    | PluginSettings,
+    Field(discriminator="family"),
+]
+FAMILIES = ("yolov5", "yolov8", "yolo", "torchvision", "rtdetr", "plugin")
+# Settings that leave the meaning of every weight as it is.
+FREE_WHEN_FINE_TUNING = {"mpdiou", "fast_haar", "paper", "rate_factor"}
 
 
 class NetworkSpec(Settings):
     """A model's switches, with what it takes from the training data.
 
-    `anchors` are (width, height) in input pixels, three per level and finest level first.
+    `anchors` are (width, height) in input pixels, finest level first.
     The network standardises 0–255 pixels with `pixel_mean` and `pixel_std`.
     """
 
@@ -60,24 +42,13 @@ class NetworkSpec(Settings):
     pixel_std: float = Field(default=255.0, gt=0)
 
     @model_validator(mode="after")
-    def _has_three_anchors_per_level(self) -> Self:
-        needed = 3 * len(strides(self.model)) if self.model.family == "yolov5" else 0
+    def _has_anchors_for_every_level(self) -> Self:
+        needed = sum(self.model.anchors_per_level)
         if self.anchors and len(self.anchors) != needed:
             raise ValueError(f"this network takes {needed} anchors")
         return self
 
 
-def strides(model: ModelSettings) -> tuple[int, ...]:
-    """The stride of each detection level, finest first."""
-    return (8, 16, 32, 64) if model.family == "yolov5" and model.fourth_head else (8, 16, 32)
-
-
 def model_name(model: ModelSettings) -> str:
-    """The paper's name for the network, or its baseline's with the switches that are on."""
-    switches: tuple[str, ...]
-    if model.family == "yolov5":
-        base, whole, switches = "yolov5s", "oem_hwnet", ("fourth_head", "oem", "c3wc")
-    else:
-        base, whole, switches = "yolov8n", "sesm_yolo", ("slim_block", "ms_fpn", "scsa", "mpdiou")
-    chosen = [switch for switch in switches if getattr(model, switch)]
-    return whole if len(chosen) == len(switches) else "+".join([base, *chosen])
+    """The network's usual name, or its baseline's with the switches that are on."""
+    return model.title

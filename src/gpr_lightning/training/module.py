@@ -38,6 +38,7 @@ class DetectorModule(LightningModule):
         self.average = copy.deepcopy(network).requires_grad_(False)
         self.plan, self.dataset = plan, dataset
         self.record = Record()
+        self._seed = torch.initial_seed()
         self.test_scores: dict[str, Any] = {}
         self.test_predictions: list[Detections] = []
         self._unlogged: defaultdict[str, list[Tensor]] = defaultdict(list)
@@ -56,12 +57,11 @@ class DetectorModule(LightningModule):
 
     def training_step(self, batch: Batch, batch_index: int) -> None:
         step = self.record.steps_done
+        if self.network.draws_at_random:  # so that a resumed run draws the same numbers
+            torch.manual_seed(hash((self._seed, step, self.global_rank)))
         mask = self.network.prior(batch.pixels)
-        raw = self.network(batch.pixels, mask)
+        terms = self.network.losses(batch.pixels, mask, Targets(batch.boxes, batch.labels))
         with torch.autocast(self.device.type, enabled=False):
-            terms = self.network.loss(
-                raw, Targets(batch.boxes, batch.labels), self.network.grid(batch.pixels)
-            )
             self.manual_backward(
                 torch.stack([self.plan.loss_gain(name) * terms[name] for name in terms]).sum()
             )

@@ -10,10 +10,10 @@ from gpr_lightning.data.boxes import box_sizes
 from gpr_lightning.data.dataset import Dataset
 from gpr_lightning.data.sampling.image_cache import ImageCache
 from gpr_lightning.data.sampling.mosaic import Mosaics
-from gpr_lightning.models.anchors import automatic_anchors
+from gpr_lightning.models.anchors import anchors_for
 from gpr_lightning.models.network import Network
 from gpr_lightning.settings.framing import LetterboxFraming
-from gpr_lightning.settings.model import NetworkSpec, strides
+from gpr_lightning.settings.model import NetworkSpec
 from gpr_lightning.settings.recipe import PaperRecipe
 from gpr_lightning.settings.run import RunSettings
 from gpr_lightning.training.plan import Length, Plan, budget_length
@@ -22,6 +22,8 @@ NOMINAL_BATCH = 64
 MOMENTUM, WARMUP_MOMENTUM = 0.937, 0.8
 WARMUP_BIAS_RATE = 0.1
 FINAL_RATE_SHARE = 0.01
+# Transformers train badly by SGD. This share of the papers' rate is the one of RT-DETR's authors.
+ADAMW_RATE_SHARE = 0.01
 
 
 class Protocol(NamedTuple):
@@ -34,10 +36,10 @@ class Protocol(NamedTuple):
 
 
 PROTOCOLS = {
-    "yolov5": Protocol(
+    "oem_hwnet": Protocol(
         "OEM-HWNet", epochs=200, cosine=True, patience=100, epochs_without_mosaic=0, nms_iou=0.6
     ),
-    "yolov8": Protocol(
+    "sesm_yolo": Protocol(
         "SESM-YOLO", epochs=300, cosine=False, patience=50, epochs_without_mosaic=10, nms_iou=0.7
     ),
 }
@@ -48,7 +50,11 @@ class PaperPlan(Plan):
         scans, model, size = dataset.splits["train"], settings.model, recipe.image_size
         self.recipe = recipe
         self.batch_size = recipe.batch_size
-        self.protocol = protocol = PROTOCOLS[model.family]
+        self.uses_adamw = model.family == "rtdetr"
+        self.learning_rate = recipe.learning_rate * (ADAMW_RATE_SHARE if self.uses_adamw else 1)
+        # The libraries' detectors expect a mean over the batch and a warm-up from zero.
+        self.is_yolo = model.head != "library"
+        self.protocol = protocol = PROTOCOLS[model.paper]
         self.framing = LetterboxFraming(size=size, nms_iou=protocol.nms_iou)
 
         self.steps_per_epoch = math.ceil(len(scans) / recipe.batch_size)
@@ -67,12 +73,14 @@ class PaperPlan(Plan):
         sizes = np.concatenate(
             [box_sizes(scan.boxes) * size / max(scan.width, scan.height) for scan in scans]
         )
-        anchors = automatic_anchors(sizes, len(strides(model))) if model.family == "yolov5" else ()
+        anchors = anchors_for(model, sizes, keep_defaults=True)
         self.spec = NetworkSpec(model=model, classes=len(dataset.class_names), anchors=anchors)
 
     def describe(self) -> str:
-        size = self.recipe.image_size
-        return f"paper ({self.protocol.paper}): mosaics of {size} × {size}, batch {self.batch_size}, SGD"
+        size, optimiser = self.recipe.image_size, "AdamW" if self.uses_adamw else "SGD"
+        return (
+            f"paper ({self.protocol.paper}): mosaics of {size} × {size}, batch {self.batch_size}, {optimiser}"
+        )
 
     def make_optimizer(self, network: Network, *, fused: bool) -> torch.optim.Optimizer:
         biases: list[torch.Tensor] = []
@@ -86,23 +94,24 @@ class PaperPlan(Plan):
         groups = [
             {"params": others, "weight_decay": decay, "first_lr": 0.0},
             {"params": norm_scales, "first_lr": 0.0},
-            {"params": biases, "first_lr": WARMUP_BIAS_RATE},
+            {"params": biases, "first_lr": WARMUP_BIAS_RATE if self.is_yolo else 0.0},
         ]
-        return torch.optim.SGD(
-            groups, lr=self.recipe.learning_rate, momentum=MOMENTUM, nesterov=True, foreach=True
-        )
+        if self.uses_adamw:
+            return torch.optim.AdamW(groups, lr=self.learning_rate, weight_decay=0, fused=fused)
+        return torch.optim.SGD(groups, lr=self.learning_rate, momentum=MOMENTUM, nesterov=True, foreach=True)
 
     def schedule(self, optimizer: torch.optim.Optimizer, step: int) -> None:
         progress = (step - step % self.steps_per_epoch) / self.length.steps
         remaining = (1 + math.cos(math.pi * progress)) / 2 if self.protocol.cosine else 1 - progress
-        rate = self.recipe.learning_rate * (FINAL_RATE_SHARE + (1 - FINAL_RATE_SHARE) * remaining)
+        rate = self.learning_rate * (FINAL_RATE_SHARE + (1 - FINAL_RATE_SHARE) * remaining)
         for group in optimizer.param_groups:
             group["lr"] = self._warming(step, group["first_lr"], rate)
-            group["momentum"] = self._warming(step, WARMUP_MOMENTUM, MOMENTUM)
+            if not self.uses_adamw:
+                group["momentum"] = self._warming(step, WARMUP_MOMENTUM, MOMENTUM)
 
     def loss_gain(self, term: str) -> float:
-        # The papers' rate applies to a sum over the batch, not to a mean.
-        return self.batch_size
+        # YOLO's rate applies to a sum over the batch, not to a mean.
+        return self.batch_size if self.is_yolo else 1 / self.accumulation
 
     def updates_at(self, step: int) -> bool:
         return step in self._update_numbers

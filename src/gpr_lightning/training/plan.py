@@ -12,8 +12,9 @@ import numpy as np
 import torch
 
 from gpr_lightning.data.dataset import Scan
-from gpr_lightning.data.sampling.batches import Samples
+from gpr_lightning.data.sampling.batches import Batches, Samples
 from gpr_lightning.models.network import Network, build_network
+from gpr_lightning.models.yolo_networks import OemNetwork
 from gpr_lightning.settings.framing import Framing
 from gpr_lightning.settings.model import NetworkSpec
 from gpr_lightning.settings.recipe import Budget
@@ -52,7 +53,10 @@ class Plan(ABC):
     patience: int | None = None
 
     def fresh_network(self) -> Network:
-        return build_network(self.spec)
+        network = build_network(self.spec)
+        if isinstance(network, OemNetwork) and network.other_masks is not None:
+            network.other_masks.remember(Batches(self.samples, len(network.other_masks.masks))[0].pixels)
+        return network
 
     @abstractmethod
     def describe(self) -> str: ...

@@ -9,10 +9,10 @@ from gpr_lightning.data.sampling.crops import StripCrops
 from gpr_lightning.data.sampling.image_cache import ImageCache
 from gpr_lightning.data.sampling.strip_framing import choose_framing
 from gpr_lightning.models.anchor_free_head import AnchorFreeHead
-from gpr_lightning.models.anchors import fit_anchors
+from gpr_lightning.models.anchors import anchors_for
 from gpr_lightning.models.network import Network
 from gpr_lightning.settings.framing import StripFraming
-from gpr_lightning.settings.model import NetworkSpec, strides
+from gpr_lightning.settings.model import NetworkSpec
 from gpr_lightning.settings.recipe import StripRecipe
 from gpr_lightning.settings.run import RunSettings
 from gpr_lightning.training.plan import Plan, all_box_sizes, budget_length
@@ -28,6 +28,7 @@ class StripPlan(Plan):
         scans, images, model = dataset.splits["train"], ImageCache(), settings.model
         self.recipe = recipe
         self.batch_size = recipe.batch_size
+        self.learning_rate = recipe.learning_rate * model.rate_factor
         self.framing = framing = choose_framing(scans, recipe.scale, recipe.crop)
         self.samples = crops = StripCrops(scans, images, framing, recipe, settings.seed)
         self.length = budget_length(settings.budget, recipe.batch_size, crops.samples_per_pass)
@@ -38,22 +39,24 @@ class StripPlan(Plan):
         self.spec = NetworkSpec(
             model=model,
             classes=len(dataset.class_names),
-            anchors=fit_anchors(sizes, len(strides(model))) if model.family == "yolov5" else (),
+            anchors=anchors_for(model, sizes, keep_defaults=False),
             pixel_mean=mean,
             pixel_std=deviation,
         )
 
     def fresh_network(self) -> Network:
         network = super().fresh_network()
-        if isinstance(network.head, AnchorFreeHead):
-            network.head.favour_small_boxes()
+        for head in network.children():
+            if isinstance(head, AnchorFreeHead):
+                head.favour_small_boxes()
         return network
 
     def describe(self) -> str:
         framing = self.framing
         return (
             f"strip: scale {framing.scale_across:.2f} across × {framing.scale_down:.2f} down, "
-            f"crops of {framing.width} × {framing.height}, batch {self.batch_size}, AdamW"
+            f"crops of {framing.width} × {framing.height}, batch {self.batch_size}, "
+            f"AdamW at {self.learning_rate:.2g}"
         )
 
     def make_optimizer(self, network: Network, *, fused: bool) -> torch.optim.Optimizer:
@@ -65,7 +68,7 @@ class StripPlan(Plan):
             {"params": kernels, "weight_decay": self.recipe.weight_decay},
             {"params": others, "weight_decay": 0},
         ]
-        return torch.optim.AdamW(groups, lr=self.recipe.learning_rate, fused=fused)
+        return torch.optim.AdamW(groups, lr=self.learning_rate, fused=fused)
 
     def schedule(self, optimizer: torch.optim.Optimizer, step: int) -> None:
         warmup = math.ceil(self.recipe.warmup * self.length.steps)
@@ -74,10 +77,10 @@ class StripPlan(Plan):
         else:
             factor = (1 + math.cos(math.pi * (step - warmup) / (self.length.steps - warmup))) / 2
         for group in optimizer.param_groups:
-            group["lr"] = self.recipe.learning_rate * factor
+            group["lr"] = self.learning_rate * factor
 
     def loss_gain(self, term: str) -> float:
-        if self.spec.model.family != "yolov5":
+        if self.spec.model.head != "anchor":
             return 1.0
         return {"objectness": self.recipe.objectness_gain, "class": self.recipe.anchor_class_gain}.get(
             term, 1.0

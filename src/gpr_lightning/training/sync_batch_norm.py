@@ -5,8 +5,6 @@ from typing import Any
 import torch
 from torch import Tensor, distributed, nn
 
-from gpr_lightning.models.blocks import Normalised
-
 
 class _MeanOverRanks(torch.autograd.Function):
     @staticmethod
@@ -42,8 +40,8 @@ class CpuSyncBatchNorm(nn.BatchNorm2d):
 
 
 def synchronise_batch_norm(network: nn.Module) -> None:
-    for block in list(network.modules()):
-        if isinstance(block, Normalised) and isinstance(block.norm, nn.BatchNorm2d):
-            shared = CpuSyncBatchNorm(block.norm.num_features, block.norm.eps, block.norm.momentum)
-            shared.load_state_dict(block.norm.state_dict())
-            block.norm = shared
+    for name, norm in list(network.named_modules()):
+        if type(norm) is nn.BatchNorm2d:
+            shared = CpuSyncBatchNorm(norm.num_features, norm.eps, norm.momentum)
+            shared.load_state_dict(norm.state_dict())
+            network.set_submodule(name, shared)
