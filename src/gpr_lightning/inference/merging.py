@@ -126,6 +126,6 @@ def _links(first: Detections, second: Detections, start: np.ndarray, end: np.nda
         & np.equal.outer(first.labels, second.labels)
         & (weaker >= LINK_SCORE_RATIO * stronger)
     )
-    worth = agreement * allowed * (weaker + stronger / 1000)  # the stronger score only breaks ties
+    worth = agreement * allowed * weaker * (1 + stronger / 1000)  # the stronger score only breaks ties
     rows, columns = linear_sum_assignment(worth, maximize=True)
     return np.stack([rows, columns])[:, allowed[rows, columns]]
