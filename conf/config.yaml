@@ -8,7 +8,9 @@ defaults:
 seed: 0
 init: null  # a model file to fine-tune from
 out: null  # null: a folder under runs/ that follows from the settings
+figures: true  # false: tables only, which saves some seconds
 table: null  # set by an experiment
+search: null  # set by +experiment=search
 
 trainer:
   accelerator: auto  # auto, cpu or cuda

@@ -1,27 +1,36 @@
 """Hydra's composition of `conf/`, with errors that say what to type instead."""
 
+import copy
 import difflib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from importlib import resources
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import yaml
 from hydra import compose, initialize_config_module
+from hydra.core.config_store import ConfigStore
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.override_parser.types import Quote, QuotedString
 from hydra.errors import HydraException
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
-from pydantic import BaseModel, ValidationError
 
+from gpr_lightning.cli.validation import validated
 from gpr_lightning.errors import UserError
+from gpr_lightning.settings.launcher import BasicLauncher, Launcher
 
 CONFIG_MODULE = "gpr_lightning.conf"
-GROUPS = ("model", "data", "recipe", "budget", "experiment")
+GROUPS = ("model", "data", "recipe", "budget", "experiment", "hydra/launcher")
+# Below these, users name the keys.
+OPEN_KEYS = ("table.", "hydra.launcher.additional_parameters.")
 
-Checked = TypeVar("Checked", bound=BaseModel)
+BASIC_LAUNCHER = "hydra._internal.core_plugins.basic_launcher.BasicLauncher"
+CHOOSE_LAUNCHER = (
+    "hydra.launcher settings need hydra/launcher=submitit_local or hydra/launcher=submitit_slurm."
+)
 
 
 def quoted(text: str) -> str:
@@ -44,6 +53,9 @@ def suggest(word: str, options: Iterable[str]) -> str:
 @contextmanager
 def composer(config_dir: Path | None) -> Iterator["Composer"]:
     with initialize_config_module(CONFIG_MODULE, version_base="1.3"):
+        # Hydra's own submitit plugin, if installed, would impose its keys on our presets of the same names.
+        for preset in ("submitit_local.yaml", "submitit_slurm.yaml"):
+            ConfigStore.instance().repo["hydra"]["launcher"].pop(preset, None)
         try:
             yield Composer(config_dir)
         except (HydraException, OmegaConfBaseException, yaml.YAMLError) as error:
@@ -52,12 +64,22 @@ def composer(config_dir: Path | None) -> Iterator["Composer"]:
 
 class Composer:
     def __init__(self, config_dir: Path | None) -> None:
+        # A composition takes a tenth of a second, and the jobs of a sweep share most of theirs.
+        self._compose, self._options = cache(self._compose_afresh), cache(self._find_options)
         self.search_path = []
         if config_dir:
             _check_config_dir(config_dir)
             self.search_path = [f"hydra.searchpath=[{quoted(f'file://{config_dir.resolve()}')}]"]
 
-    def compose(self, overrides: list[str]) -> dict[str, Any]:
+    def launcher(self, overrides: list[str]) -> Launcher:
+        values = self.compose(overrides, launcher_only=True)["hydra"]["launcher"]
+        if values == {"_target_": BASIC_LAUNCHER}:
+            return BasicLauncher()
+        if "kind" not in values:
+            raise UserError(CHOOSE_LAUNCHER)
+        return validated(Launcher, values, "hydra.launcher")  # type: ignore[arg-type]
+
+    def compose(self, overrides: list[str], *, launcher_only: bool = False) -> dict[str, Any]:
         """The config as plain values. Hydra would accept any key after a `+`, so all are checked here."""
         choices = {
             key_of(override): override.partition("=")[2]
@@ -65,11 +87,7 @@ class Composer:
             if key_of(override) in GROUPS
         }
         for group, choice in choices.items():
-            options = (
-                GlobalHydra.instance()
-                .config_loader()
-                .get_group_options(group, overrides=self.search_path, config_name="config")
-            )
+            options = self._options(group)
             if choice not in options:
                 hint = " For your own folder, write data.root=DIR." if group == "data" else ""
                 raise UserError(
@@ -77,41 +95,31 @@ class Composer:
                     f"Choose from {', '.join(options)}.{hint}"
                 )
         groups = [f"{'+' * (group == 'experiment')}{group}={choice}" for group, choice in choices.items()]
-        base = self._compose(groups)
+        base = self._compose(tuple(groups), launcher_only)
 
         known, values = [*GROUPS, *_leaf_keys(base)], []
         for override in overrides:
             key = key_of(override)
-            if key not in known and not key.startswith("table."):
+            if key.startswith("hydra.launcher.") and "hydra.launcher.kind" not in known:
+                raise UserError(CHOOSE_LAUNCHER)
+            if key not in known and not key.startswith(OPEN_KEYS):
                 hint = suggest(key, known) or " Add --cfg job to see all those of this model and recipe."
                 raise UserError(f"There is no setting {key!r}.{hint}")
             if key not in GROUPS:
                 values.append("++" + override.lstrip("+"))
-        return self._compose(groups + values) if values else base
+        return copy.deepcopy(self._compose((*groups, *values), launcher_only))
 
-    def _compose(self, overrides: list[str]) -> dict[str, Any]:
-        config = OmegaConf.to_container(compose("config", [*self.search_path, *overrides]), resolve=True)
+    def _find_options(self, group: str) -> list[str]:
+        loader = GlobalHydra.instance().config_loader()
+        return loader.get_group_options(group, overrides=self.search_path, config_name="config")
+
+    def _compose_afresh(self, overrides: tuple[str, ...], launcher_only: bool) -> dict[str, Any]:
+        composed = compose("config", [*self.search_path, *overrides], return_hydra_config=launcher_only)
+        if launcher_only:
+            return {"hydra": {"launcher": OmegaConf.to_container(composed.hydra.launcher, resolve=True)}}
+        config = OmegaConf.to_container(composed, resolve=True)
         assert isinstance(config, dict)
         return {str(key): value for key, value in config.items()}
-
-
-def validated(kind: type[Checked], values: Any) -> Checked:
-    try:
-        return kind.model_validate(values)
-    except ValidationError as error:
-        faults = []
-        for fault in error.errors():
-            # Pydantic puts the tag of a union, such as "strip", into the path.
-            key = ".".join(
-                str(part) for part in fault["loc"] if part not in ("yolov5", "yolov8", "strip", "paper")
-            )
-            message = fault["msg"].removeprefix("Value error, ")
-            faults.append(
-                f"{key}={fault['input']!r}: {message}"
-                if key and fault["type"] != "missing"
-                else f"{key} {message}".strip()
-            )
-        raise UserError("Invalid settings: " + "; ".join(faults)) from None
 
 
 def _leaf_keys(config: dict[str, Any], prefix: str = "") -> Iterator[str]:

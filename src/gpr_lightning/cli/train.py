@@ -6,6 +6,7 @@ from pathlib import Path
 import yaml
 
 from gpr_lightning.cli.expansion import expand
+from gpr_lightning.errors import require_extra
 
 
 def train(arguments: list[str]) -> None:
@@ -19,9 +20,21 @@ def train(arguments: list[str]) -> None:
     request = expand(options.settings, options.config_dir)
     if options.cfg:
         jobs = [{"variant": job.variant} | job.settings.model_dump(mode="json") for job in request.jobs]
+        if request.launcher.kind != "basic":
+            jobs.append({"hydra": {"launcher": request.launcher.model_dump(mode="json")}})
+        if request.search:
+            jobs.append({"search": request.search.settings.model_dump(mode="json")})
         print(yaml.safe_dump_all(jobs, sort_keys=False, allow_unicode=True), end="")
         return
 
-    from gpr_lightning.sweeps.runner import run_request
+    if request.launcher.kind != "basic":
+        require_extra("cluster", "submitit")
+    if request.search:
+        require_extra("search", "optuna")
+        from gpr_lightning.sweeps.search import run_search
 
-    run_request(request)
+        run_search(request, request.search)
+    else:
+        from gpr_lightning.sweeps.runner import run_request
+
+        run_request(request)

@@ -37,6 +37,10 @@ class DataSettings(Settings):
     folds: int | None = Field(default=None, ge=2, le=100)
     fold: NonNegativeInt | None = None
 
+    def at_fold(self, fold: int) -> Self:
+        """Without cross-validation, the same settings."""
+        return self.model_copy(update={"fold": fold}) if self.folds else self
+
     @field_validator("group_pattern")
     @classmethod
     def _compiles(cls, pattern: str | None) -> str | None:

@@ -13,7 +13,8 @@ from gpr_lightning.settings.recipe import Budget, Recipe
 
 class TrainerSettings(Settings):
     accelerator: Literal["auto", "cpu", "cuda"]
-    devices: PositiveInt
+    devices: PositiveInt  # per node
+    nodes: PositiveInt = 1  # only a launcher can provide more
     precision: Literal["auto", "float32", "bfloat16", "float16"]
     workers: NonNegativeInt | None
 
@@ -31,16 +32,19 @@ class RunSettings(Settings):
     budget: Budget
     seed: int = Field(ge=0, lt=2**32)
     init: Path | None
+    figures: bool = True
     trainer: TrainerSettings
     wandb: WandbSettings
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
-        batch, devices = self.recipe.batch_size, self.trainer.devices
+        batch, devices = self.recipe.batch_size, self.trainer.devices * self.trainer.nodes
         if batch % devices:
             raise ValueError(
                 f"the batch of {batch} cannot be shared evenly among {devices} devices: "
                 "make recipe.batch_size a multiple of trainer.devices"
+                + " times hydra.launcher.nodes"
+                * (self.trainer.nodes > 1)
             )
         if batch < 2:
             raise ValueError("batch norm needs a recipe.batch_size of at least 2")

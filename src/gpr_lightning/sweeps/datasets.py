@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from gpr_lightning.data.dataset import Dataset
+from gpr_lightning.data.folds import load_pool, make_folds
 from gpr_lightning.data.loading import load_dataset
 from gpr_lightning.settings.data import DataSettings
 from gpr_lightning.simulation.dataset import write_dataset
@@ -11,7 +12,7 @@ from gpr_lightning.simulation.dataset import write_dataset
 
 class Datasets:
     def __init__(self) -> None:
-        self._loaded: dict[str, Dataset] = {}
+        self._folds: dict[str, list[Dataset]] = {}
 
     def identity(self, settings: DataSettings) -> Any:
         """Real data counts by content. Simulated data is made once per folder, so its settings suffice."""
@@ -29,9 +30,13 @@ class Datasets:
         return self._load(settings.model_copy(update={"root": root}))
 
     def _load(self, settings: DataSettings) -> Dataset:
-        key = settings.model_dump_json()
-        if key not in self._loaded:
-            self._loaded[key] = load_dataset(settings)
-            for note in self._loaded[key].notes:
+        key = settings.model_dump_json(exclude={"fold"})
+        if key not in self._folds:
+            self._folds[key] = (
+                make_folds(load_pool(settings), settings.folds, settings.fractions)
+                if settings.folds
+                else [load_dataset(settings)]
+            )
+            for note in self._folds[key][0].notes:
                 print(f"note: {note}", flush=True)
-        return self._loaded[key]
+        return self._folds[key][settings.fold or 0]

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -33,8 +34,11 @@ def job_identity(settings: RunSettings, data: Any) -> dict[str, Any]:
     return identity
 
 
-def short_digest(identity: dict[str, Any]) -> str:
-    return hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:8]
+def default_folder(name: str, settings: RunSettings, identity: dict[str, Any]) -> Path:
+    data = settings.data
+    data_name = re.sub(r"[^\w-]+", "_", data.root.resolve().stem)[:40] if data.root else data.scene
+    digest = hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:8]
+    return Path("runs") / f"{name}-{data_name}-{settings.budget.name}-{digest}"
 
 
 @contextmanager
@@ -58,7 +62,7 @@ def locked(folder: Path) -> Iterator[None]:
         lock.release()
 
 
-def claim(folder: Path, identity: dict[str, Any]) -> None:
+def claim(folder: Path, identity: dict[str, Any], *, in_use: bool = False) -> None:
     """Mark `folder` as belonging to `identity`, unless that would overwrite other work."""
     marker = folder / CLAIM_FILE
     if marker.exists():
@@ -70,7 +74,7 @@ def claim(folder: Path, identity: dict[str, Any]) -> None:
         changed = _differences(stored["identity"], identity)
         if not changed:
             return
-        if _holds_work(folder):
+        if in_use or _holds_work(folder):
             raise UserError(
                 f"{folder} holds work that differs in: {', '.join(changed[:5])}. "
                 "Choose another out=, or delete that folder to start again."
@@ -80,7 +84,9 @@ def claim(folder: Path, identity: dict[str, Any]) -> None:
 
 def _holds_work(folder: Path) -> bool:
     jobs = [JobFolder(marker.parent) for marker in folder.rglob(CLAIM_FILE)]
-    return any(job.metrics.exists() or job.model.exists() or job.resume_state.exists() for job in jobs)
+    return any(folder.glob("*/proposal.json")) or any(
+        job.metrics.exists() or job.model.exists() or job.resume_state.exists() for job in jobs
+    )
 
 
 def _differences(old: Any, new: Any, path: str = "") -> list[str]:

@@ -3,7 +3,10 @@
 import os
 import subprocess
 import sys
-from contextlib import suppress
+from collections.abc import Mapping
+from contextlib import nullcontext, suppress
+from pathlib import Path
+from typing import NamedTuple
 
 from gpr_lightning.files import write_text
 from gpr_lightning.training.job import JobFolder
@@ -11,26 +14,45 @@ from gpr_lightning.training.worker import LAUNCHER_VARIABLE
 
 SECONDS_TO_STOP = 10
 # Left by an enclosing launcher, these would make the job take itself for one rank of many.
-_RANK_VARIABLES = ("LOCAL_RANK", "RANK", "NODE_RANK", "GROUP_RANK", "WORLD_SIZE")
+_RANK_VARIABLES = (
+    "LOCAL_RANK", "RANK", "NODE_RANK", "GROUP_RANK", "WORLD_SIZE", "MASTER_ADDR", "MASTER_PORT",
+)  # fmt: skip
 # Otherwise glibc returns each step's tensors to the system, and the next step faults their pages in again.
 _KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**30), "MALLOC_TRIM_THRESHOLD_": str(2**31 - 1)}
 
 
-def run_in_process(folder: JobFolder, variant: str, group: str | None) -> None:
+class Work(NamedTuple):
+    """A job whose folder holds its settings and its split. `variant` and `group` name it in W&B."""
+
+    folder: JobFolder
+    variant: str
+    group: str | None
+    heading: str
+
+
+def run_in_process(
+    work: Work,
+    variables: Mapping[str, str] | None = None,
+    log: Path | None = None,
+    minutes: float | None = None,
+) -> None:
     """Return when the job is done or has failed. Only Ctrl-C raises."""
+    folder = work.folder
+    if folder.status() == "done":
+        return
     folder.error.unlink(missing_ok=True)
-    environment = _KEEP_MEMORY | {
-        name: value for name, value in os.environ.items() if name not in _RANK_VARIABLES
-    }
-    # PYTHONSAFEPATH keeps a file such as ./torch.py, in a dataset that one stands in, from being imported.
-    environment |= {LAUNCHER_VARIABLE: str(os.getpid()), "PYTHONSAFEPATH": "1"}
-    environment["PYTHONIOENCODING"] = f"{sys.stdout.encoding}:backslashreplace"
-    arguments = [str(folder.path.resolve()), variant, *([group] if group else [])]
-    process = subprocess.Popen(
-        [sys.executable, "-m", "gpr_lightning.training.worker", *arguments], env=environment
-    )
+    arguments = [str(folder.path.resolve()), work.variant, *([work.group] if work.group else [])]
+    with log.open("ab") if log else nullcontext() as output:
+        process = subprocess.Popen(
+            [sys.executable, "-m", "gpr_lightning.training.worker", *arguments],
+            env=_environment() | dict(variables or {}),
+            stdout=output,
+            stderr=output,
+        )
     try:
-        code = process.wait()
+        cause = _cause(process.wait(minutes and minutes * 60))
+    except subprocess.TimeoutExpired:
+        cause = f"ran for longer than hydra.launcher.timeout_min={minutes:g}"
     except KeyboardInterrupt:
         process.terminate()
         with suppress(subprocess.TimeoutExpired):
@@ -39,10 +61,24 @@ def run_in_process(folder: JobFolder, variant: str, group: str | None) -> None:
         raise
     finally:
         process.kill()
+        process.wait()
     if folder.status() not in ("done", "failed"):
-        cause = (
-            f"was killed by signal {-code}, perhaps for lack of memory"
-            if code < 0
-            else f"ended with code {code}"
-        )
         write_text(folder.error, f"The training process {cause}.\n")
+
+
+def _environment() -> dict[str, str]:
+    inherited = {name: value for name, value in os.environ.items() if name not in _RANK_VARIABLES}
+    return {
+        **_KEEP_MEMORY,
+        **inherited,
+        LAUNCHER_VARIABLE: str(os.getpid()),
+        # Keeps a file such as ./torch.py, in a dataset that one stands in, from being imported.
+        "PYTHONSAFEPATH": "1",
+        "PYTHONIOENCODING": f"{sys.stdout.encoding}:backslashreplace",
+    }
+
+
+def _cause(code: int) -> str:
+    return (
+        f"was killed by signal {-code}, perhaps for lack of memory" if code < 0 else f"ended with code {code}"
+    )

@@ -13,13 +13,14 @@ from lightning.pytorch.plugins.environments import LightningEnvironment
 
 from gpr_lightning.data.dataset import Dataset
 from gpr_lightning.data.split_file import load_split
+from gpr_lightning.files import write_json
 from gpr_lightning.models.network import Network, count_parameters
 from gpr_lightning.settings.model import model_name
 from gpr_lightning.settings.run import RunSettings
 from gpr_lightning.training.checkpoints import SafeCheckpointIO
 from gpr_lightning.training.datamodule import ScanDataModule
 from gpr_lightning.training.hardware import Hardware, choose_hardware
-from gpr_lightning.training.job import JobFolder
+from gpr_lightning.training.job import FORMAT_VERSION, JobFolder
 from gpr_lightning.training.module import DetectorModule
 from gpr_lightning.training.paper_plan import PaperPlan
 from gpr_lightning.training.plan import Plan
@@ -65,13 +66,23 @@ def fit(folder: JobFolder, variant: str, group: str | None) -> None:
         wandb_run.start(settings, folder.path, variant, group)
     try:
         trainer.fit(module, datamodule=data, ckpt_path=folder.resume_state if resuming else None)
-        trainer.test(module, datamodule=data, verbose=False)
-        if trainer.is_global_zero:
-            metrics = collect_metrics(module, hardware)
-            wandb_run.log_results(metrics)
-            write_results(folder, module, metrics)
+        if dataset.splits["test"]:
+            trainer.test(module, datamodule=data, verbose=False)
+            if trainer.is_global_zero:
+                metrics = collect_metrics(module, hardware)
+                wandb_run.log_results(metrics)
+                write_results(folder, module, metrics)
+        elif trainer.is_global_zero:
+            _write_trial(folder, module)
     finally:
         wandb_run.finish(failed=not folder.metrics.exists())
+
+
+def _write_trial(folder: JobFolder, module: DetectorModule) -> None:
+    """A trial of a search has no test images, and leaves only its validation scores."""
+    scores = {"simulated": module.dataset.simulated, "val": module.record.best_scores}
+    write_json(folder.metrics, {"format_version": FORMAT_VERSION} | scores)
+    folder.resume_state.unlink(missing_ok=True)
 
 
 def load_initial_weights(network: Network, path: Path) -> None:
@@ -93,13 +104,14 @@ def _make_trainer(folder: JobFolder, plan: Plan, hardware: Hardware, callbacks: 
     )
     return Trainer(
         accelerator=hardware.accelerator,
-        devices=hardware.devices,
+        devices=hardware.devices // hardware.nodes,
+        num_nodes=hardware.nodes,
         strategy="ddp" if distributed else "auto",
         sync_batchnorm=distributed and hardware.accelerator == "cuda",
         use_distributed_sampler=False,
         precision=hardware.precision,
         benchmark=plan.framing.kind == "strip",
-        # A job starts its own ranks, whatever scheduler it happens to run under.
+        # A job starts its own ranks under any scheduler, unless our Slurm launcher has set their variables.
         plugins=[SafeCheckpointIO(), LightningEnvironment()],
         callbacks=[*callbacks, keep_latest],
         max_epochs=plan.length.rounds,
@@ -140,5 +152,6 @@ def _quieten_lightning() -> None:
         "`DistributedSampler` during `trainer.test",
         "Grad strides do not match bucket view",
         "LeafSpec",
+        "`srun` command is available",
     ):
         warnings.filterwarnings("ignore", message=f".*{message}")

@@ -7,6 +7,7 @@ import torch
 
 from gpr_lightning.errors import UserError
 from gpr_lightning.settings.run import TrainerSettings
+from gpr_lightning.training.worker import CORES_VARIABLE
 
 LightningPrecision = Literal["32-true", "bf16-mixed", "16-mixed"]
 _LIGHTNING_PRECISION: dict[str, LightningPrecision] = {
@@ -18,14 +19,19 @@ _LIGHTNING_PRECISION: dict[str, LightningPrecision] = {
 
 class Hardware(NamedTuple):
     accelerator: Literal["cpu", "cuda"]
-    devices: int
+    devices: int  # on all nodes together
     precision: LightningPrecision
     workers: int  # loader processes per device
+    nodes: int = 1
 
     def describe(self) -> str:
-        if self.accelerator == "cuda":
-            return f"{self.devices} × {torch.cuda.get_device_name()}, {self.precision}"
-        return f"{self.devices} × CPU, {self.precision}"
+        name = torch.cuda.get_device_name() if self.accelerator == "cuda" else "CPU"
+        spread = f" on {self.nodes} nodes" if self.nodes > 1 else ""
+        return f"{self.devices} × {name}{spread}, {self.precision}"
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def choose_hardware(settings: TrainerSettings) -> Hardware:
@@ -46,8 +52,14 @@ def choose_hardware(settings: TrainerSettings) -> Hardware:
     if precision == "float16" and not on_gpu:
         raise UserError("trainer.precision=float16 needs a GPU. On a CPU, choose bfloat16 or float32.")
 
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = int(os.environ.get(CORES_VARIABLE, usable_cores() // settings.devices))
     # On a CPU, loader processes would only take cores from the network.
-    spare_cores = min(max(cores // settings.devices - 1, 0), 8) if on_gpu else 0
+    spare_cores = min(max(cores - 1, 0), 8) if on_gpu else 0
     workers = spare_cores if settings.workers is None else settings.workers
-    return Hardware("cuda" if on_gpu else "cpu", settings.devices, _LIGHTNING_PRECISION[precision], workers)
+    return Hardware(
+        "cuda" if on_gpu else "cpu",
+        settings.devices * settings.nodes,
+        _LIGHTNING_PRECISION[precision],
+        workers,
+        settings.nodes,
+    )

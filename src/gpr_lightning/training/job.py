@@ -39,6 +39,11 @@ class JobFolder:
         return self.path / "error.txt"
 
     @property
+    def log(self) -> Path:
+        """What the job printed, where a launcher ran it."""
+        return self.path / "log.txt"
+
+    @property
     def metrics(self) -> Path:
         """Written last, so its presence means that the job is finished."""
         return self.path / "metrics.json"

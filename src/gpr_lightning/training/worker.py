@@ -4,6 +4,7 @@ Lightning starts further ranks by repeating this command, which is why it must n
 """
 
 import os
+import signal
 import sys
 import threading
 import time
@@ -16,6 +17,8 @@ from gpr_lightning.files import write_text
 from gpr_lightning.training.job import JobFolder
 
 LAUNCHER_VARIABLE = "GPR_LIGHTNING_LAUNCHER"
+# A rank's share of the cores, where a launcher has decided it.
+CORES_VARIABLE = "GPR_LIGHTNING_CORES"
 
 
 def _exit_with_launcher() -> None:
@@ -30,6 +33,7 @@ def _exit_with_launcher() -> None:
 
     if os.name == "posix":
         threading.Thread(target=watch, daemon=True).start()
+        signal.signal(signal.SIGUSR2, signal.SIG_IGN)  # Slurm's warning of the time limit is for the launcher
 
 
 def explain(error: Exception) -> str:

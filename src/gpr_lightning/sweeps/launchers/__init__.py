@@ -1,0 +1,1 @@
+"""Jobs that outlive the command that started them, on this machine or on Slurm, through submitit."""
