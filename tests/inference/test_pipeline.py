@@ -132,7 +132,7 @@ def test_merging_on_the_way_equals_merging_at_the_end(monkeypatch, shape):
     rng = np.random.default_rng(0)
     tiles = [random_boxes(rng, rng.integers(40), window) for window in plan_tiles(shape, STRIP, 32).windows]
     at_the_end = merge_tiles(tiles, shape).best_first()
-    monkeypatch.setattr(merging, "TILES_PER_MERGE", 1)
+    monkeypatch.setattr(merging, "TILES_PER_MERGE", 2)
     assert len(at_the_end) < 0.9 * sum(map(len, tiles))
     np.testing.assert_allclose(merge_tiles(tiles, shape).best_first().boxes, at_the_end.boxes)
 
