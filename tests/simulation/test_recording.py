@@ -2,9 +2,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy import fft
 from scipy.signal import hilbert
 
-from gpr_lightning.radar.filters import deconvolve
+from gpr_lightning.radar.filters import deconvolution
 from gpr_lightning.simulation import crack_cavity, interlayer
 from gpr_lightning.simulation.inclusions import Inclusion
 from gpr_lightning.simulation.layers import Layer
@@ -12,7 +13,7 @@ from gpr_lightning.simulation.recording import Site, record
 
 LIGHT_M_PER_NS = 0.2998
 AIR_COUPLED = replace(interlayer.RADAR, bounce_m=0.0, antenna_echo=0.0)
-GROUND_COUPLED = replace(crack_cavity.RADAR, height_m=0.0, bounce_m=0.0, antenna_echo=0.0)
+GROUND_COUPLED = replace(crack_cavity.RADAR, height_m=0.0, bounce_m=0.0, antenna_echo=0.0, direct_wave=0.0)
 
 
 def flat(radar, *layers):
@@ -26,11 +27,14 @@ def body(cells, cover_m, thickness_m, permittivity):
 
 def echoes(radar, pavement, *inclusions):
     raw = record(Site(pavement, inclusions), radar, np.random.default_rng(0))
-    return deconvolve(raw, radar.pulse, radar.interval_ns, radar.peak_ghz)
+    frequencies = radar.frequencies_ghz
+    emitted = radar.source * np.exp(2j * np.pi * frequencies * row_at(radar, 0) * radar.interval_ns)
+    response = deconvolution(frequencies, emitted * radar.interval_ns, radar.peak_ghz)
+    return fft.irfft(fft.rfft(raw, axis=0)[: len(frequencies)] * response[:, None], len(raw), axis=0)
 
 
 def row_at(radar, time_ns):
-    return radar.surface_row + time_ns / radar.interval_ns
+    return radar.imaging.surface_row + time_ns / radar.interval_ns
 
 
 def test_interfaces_arrive_on_time_with_their_fresnel_amplitudes():

@@ -3,7 +3,9 @@ import pytest
 
 from gpr_lightning.simulation import crack_cavity, interlayer
 from gpr_lightning.simulation.pavement import draw_pavement
+from gpr_lightning.simulation.processing import process
 from gpr_lightning.simulation.recording import Site, record
+from gpr_lightning.simulation.scan import Stretch
 
 LOBES = {"debonding": "black white black", "seepage": "white black white"}
 
@@ -24,10 +26,10 @@ def middle_trace(patch):
 
 
 def interlayer_defect(name, host, span_m):
-    rng = np.random.default_rng(host)
-    pavement = draw_pavement(rng, interlayer.COURSES, interlayer.RADAR)
-    inclusion, box = interlayer.defect(rng, pavement, interlayer.CLASSES.index(name), host, span_m, 1.0)
-    return interlayer.process(record(Site(pavement, [inclusion]), interlayer.RADAR, rng)), box
+    radar, rng = interlayer.RADAR, np.random.default_rng(host)
+    stretch = Stretch(radar, draw_pavement(rng, interlayer.COURSES, radar))
+    inclusion, defect = interlayer.defect(rng, stretch, interlayer.CLASSES.index(name), host, span_m, 1.0)
+    return process("interlayer", record(Site(stretch.pavement, [inclusion]), radar, rng)), defect.box(radar)
 
 
 @pytest.mark.parametrize("host", interlayer.HOSTS)
@@ -80,13 +82,13 @@ def test_half_the_scans_hold_cracks_and_half_cavities(scans):
 def test_cracks_and_cavities_are_brightest_in_their_boxes_and_start_white(build, span_m, seed):
     radar, rng = crack_cavity.RADAR, np.random.default_rng(seed)
     pavement = draw_pavement(rng, crack_cavity.COURSES, radar)
-    inclusion, box = build(rng, pavement, span_m, 0.7)
+    inclusion, defect = build(rng, Stretch(radar, pavement), span_m, 0.7)
     sound, damaged = (
-        crack_cavity.process(record(Site(pavement, inclusions), radar, np.random.default_rng(0)))
+        process("crack_cavity", record(Site(pavement, inclusions), radar, np.random.default_rng(0)))
         for inclusions in ([], [inclusion])
     )
     change = damaged - sound.astype(float) + 128
-    patch = inside(change, box)
+    patch = inside(change, defect.box(radar))
     assert (patch**2).sum() > 0.5 * ((change - 128) ** 2).sum()
-    trace = middle_trace(patch)[: round(radar.period_samples)]
+    trace = middle_trace(patch)[: round(radar.imaging.period_rows)]
     assert trace.max() > max(40, -trace.min())

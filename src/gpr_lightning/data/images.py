@@ -1,5 +1,6 @@
 """Image files to 8-bit grey pixels, with the polarity of the echoes kept."""
 
+import hashlib
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,11 +11,11 @@ from PIL import Image, ImageFile, ImageOps
 
 from gpr_lightning.data.limits import MAX_IMAGE_PIXELS
 from gpr_lightning.data.problems import BadFile
+from gpr_lightning.radar.image_file import ORIGIN_KEY, RECORD_KEY, ImageRecord
 
 IMAGE_SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff"})
 # Naming the decoders keeps Pillow from handing a disguised file to Ghostscript.
 DECODERS = ("PNG", "JPEG", "BMP", "TIFF")
-ORIGIN_KEY = "gpr_lightning"
 
 # A pixel is coloured when its channels differ by more than this. A few may be: markers and captions.
 COLOUR_SPREAD = 12
@@ -24,15 +25,23 @@ NEARLY_WHITE = 240
 
 @dataclass(frozen=True, eq=False)
 class GreyImage:
-    """`pixels` is (H, W) uint8. `origin` is the PNG text chunk in which this package marks its own images."""
+    """`pixels` is (H, W) uint8. `origin` and `record` are PNG text chunks of this package's own images."""
 
     pixels: np.ndarray
     origin: str | None
+    record: ImageRecord | None
 
 
 def read_image(path: Path) -> np.ndarray:
     """The image as (H, W) uint8 grey."""
     return decode_image(path).pixels
+
+
+def pixel_digest(pixels: np.ndarray) -> str:
+    height, width = pixels.shape
+    digest = hashlib.sha256(f"{width}x{height}".encode())
+    digest.update(np.ascontiguousarray(pixels).data)
+    return digest.hexdigest()[:32]
 
 
 def decode_image(path: Path) -> GreyImage:
@@ -45,7 +54,7 @@ def decode_image(path: Path) -> GreyImage:
             if image.width * image.height > MAX_IMAGE_PIXELS:
                 raise BadFile(path, too_large)
             samples = _samples(image, path)
-            origin = image.info.get(ORIGIN_KEY)
+            origin, stated = image.info.get(ORIGIN_KEY), image.info.get(RECORD_KEY)
     except Image.DecompressionBombError:
         raise BadFile(path, too_large) from None
     except (OSError, ValueError, SyntaxError, TypeError, EOFError) as error:
@@ -54,7 +63,19 @@ def decode_image(path: Path) -> GreyImage:
     if samples.dtype.kind == "f" and not np.isfinite(samples).all():
         raise BadFile(path, "has pixels that are not finite numbers. Export it again as 8- or 16-bit grey.")
     pixels = _to_eight_bits(samples)
-    return GreyImage(_to_grey(pixels, path) if pixels.ndim == 3 else pixels, origin)
+    grey = _to_grey(pixels, path) if pixels.ndim == 3 else pixels
+    return GreyImage(grey, origin, _record(stated, grey, path) if stated else None)
+
+
+def _record(text: str, pixels: np.ndarray, path: Path) -> ImageRecord | None:
+    """None for an image that was resized or cropped since, whose scale is no longer the stated one."""
+    try:
+        record = ImageRecord.model_validate_json(text)
+    except ValueError:
+        raise BadFile(
+            path, "states its scale in a form that this release cannot read. Convert it again."
+        ) from None
+    return record if pixels.shape == (record.imaging.rows, record.columns) else None
 
 
 def _samples(image: ImageFile.ImageFile, path: Path) -> np.ndarray:

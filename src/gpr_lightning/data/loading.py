@@ -126,4 +126,5 @@ def _dataset(collection: Collection, splits: Splits, problems: Problems) -> Data
         simulated=collection.simulated,
         fingerprint=digest.hexdigest(),
         notes=tuple(problems.messages("warning")),
+        imaging=collection.imaging,
     )

@@ -1,22 +1,48 @@
-"""Gain and grey levels. Neither looks at the data, so equal echoes are equally bright in every image."""
+"""Gain and grey levels, measured once for a survey, so that equal echoes are equally bright all along it."""
+
+from collections.abc import Sequence
 
 import numpy as np
+from scipy import ndimage
+
+from gpr_lightning.settings.imaging import Imaging
+
+DEVIATIONS_PER_MEDIAN = 1.4826
+# Data without clutter, such as a model's, is scaled as if its strongest echoes stood this far above some.
+MAX_CONTRAST = 24
+STRONGEST_QUANTILE = 0.999
+MAX_DECAY_GAIN = 100
+# Of the surface wave's height. Anything weaker is rounding.
+MIN_CLUTTER = 1e-4
 
 
-def exponential_gain(radargram: np.ndarray, times_ns: np.ndarray, db_per_ns: float) -> np.ndarray:
-    """Undo energy decay in (samples, traces). `times_ns` (samples,) counts from the surface."""
-    return _scale_rows(radargram, 10 ** (db_per_ns * times_ns.clip(min=0) / 20))
+def row_gains(stretches: Sequence[np.ndarray], imaging: Imaging, recorded: np.ndarray) -> np.ndarray:
+    """Grey levels per unit of amplitude (rows,), from levelled `stretches` (rows, columns) of a survey."""
+    steps, periods = imaging.preprocessing, imaging.row_times_ns / imaging.period_ns
+    below = recorded & (periods >= 0)
+    echoes = np.hstack([np.abs(part - np.median(part, axis=1)[:, None]) for part in stretches])[below]
+    usual, strongest = np.quantile(echoes, [0.5, STRONGEST_QUANTILE], axis=1)
+    clutter = np.maximum(DEVIATIONS_PER_MEDIAN * usual, strongest / MAX_CONTRAST).clip(min=MIN_CLUTTER)
+
+    gains = np.ones(imaging.rows)
+    if steps.gain == "linear":
+        gains += steps.linear_gain_per_period * periods.clip(min=0)
+    elif steps.gain == "energy_decay":
+        gains = np.interp(periods, periods[below], _decay_gains(clutter, imaging.period_rows))
+    brightest = (strongest * gains[below]).max()
+    level = max(np.quantile(clutter * gains[below], 0.75), brightest / MAX_CONTRAST / 2)
+    return (gains * steps.clutter_grey / level).astype(np.float32)
 
 
-def linear_gain(radargram: np.ndarray, times_ns: np.ndarray, per_ns: float) -> np.ndarray:
-    """Multiply (samples, traces) by 1 + `per_ns` * time. `times_ns` (samples,) counts from the surface."""
-    return _scale_rows(radargram, 1 + per_ns * times_ns.clip(min=0))
+def to_grey(radargram: np.ndarray, gains: np.ndarray) -> np.ndarray:
+    """(rows, columns) to 8-bit pixels with zero at 128. Negative is black."""
+    grey = radargram * gains[:, None]
+    grey += 128.5
+    return grey.clip(0, 255, out=grey).astype(np.uint8)
 
 
-def to_grey(radargram: np.ndarray, full_scale: float) -> np.ndarray:
-    """8-bit pixels: black at -`full_scale` and below, 128 at zero, white at +`full_scale` and above."""
-    return (radargram * (128 / full_scale) + 128.5).clip(0, 255).astype(np.uint8)
-
-
-def _scale_rows(radargram: np.ndarray, factors: np.ndarray) -> np.ndarray:
-    return radargram * factors.astype(np.float32)[:, None]
+def _decay_gains(clutter: np.ndarray, period_rows: float) -> np.ndarray:
+    """The inverse of the echoes' decay. It never falls, so a quiet layer near the surface stays quiet."""
+    smooth = ndimage.gaussian_filter1d(np.log(clutter), period_rows, mode="nearest")
+    decay = np.maximum.accumulate(smooth[::-1])[::-1]
+    return np.exp(decay[0] - decay).clip(max=MAX_DECAY_GAIN)

@@ -1,52 +1,37 @@
-"""Filters along time. Each takes and returns (samples, traces), and treats every trace alone."""
+"""Filters along time. The band-pass and the deconvolution are responses (frequencies,) to multiply by."""
 
 import numpy as np
-from scipy import fft
+from scipy import ndimage
 
 from gpr_lightning.radar.wavelets import ricker_spectrum
 
-# Zeros after each trace keep a strong early echo from wrapping round to the bottom.
-PADDING_SAMPLES = 32
+# Frequencies at which the pulse is weaker than this share of its peak are damped, not restored.
+WATER_LEVEL = 0.02
 
 
-def band_pass(radargram: np.ndarray, interval_ns: float, low_ghz: float, high_ghz: float) -> np.ndarray:
-    """Zero-phase band-pass: second-order Butterworth edges applied twice, so the corners are halved."""
-    length = _padded_length(radargram)
-    frequencies = fft.rfftfreq(length, interval_ns)
-    high_pass = frequencies**4 / (frequencies**4 + low_ghz**4)
-    low_pass = high_ghz**4 / (frequencies**4 + high_ghz**4)
-    return _apply(high_pass * low_pass, radargram, length)
+def dewow(radargram: np.ndarray, period_samples: float) -> np.ndarray:
+    """Subtract from (samples, traces) its running mean, under a triangle six periods long.
 
-
-def deconvolve(
-    radargram: np.ndarray,
-    pulse: np.ndarray,
-    interval_ns: float,
-    peak_ghz: float,
-    phase_degrees: float = 0.0,
-    water_level: float = 0.02,
-) -> np.ndarray:
-    """Replace each echo of `pulse` by a Ricker wavelet whose height is the reflection coefficient.
-
-    `pulse` (samples,) is the emitted wave: the echo of a metal plate, negated. The instrument's sign and
-    strength therefore cancel. Each wavelet lands where the pulse had its strongest sample, turned by
-    `phase_degrees` (a time derivative turns by +90). Frequencies at which the pulse is weaker than
-    `water_level` times its peak are damped, not restored.
+    As a matrix this is symmetric, so it can be applied to a later linear step instead of to the traces.
     """
-    length = _padded_length(radargram)
-    frequencies = fft.rfftfreq(length, interval_ns)
-    peak_ns = np.abs(pulse).argmax() * interval_ns
-    emitted = fft.rfft(pulse, length) * np.exp(2j * np.pi * frequencies * peak_ns)
+    size = 2 * round(1.5 * period_samples) + 1
+    slow = ndimage.uniform_filter1d(ndimage.uniform_filter1d(radargram, size, axis=0), size, axis=0)
+    return radargram - slow
+
+
+def band_pass(frequencies_ghz: np.ndarray, low_ghz: float, high_ghz: float) -> np.ndarray:
+    """Zero phase: second-order Butterworth edges applied twice, so the corners are halved."""
+    fourth = frequencies_ghz**4
+    return fourth / (fourth + low_ghz**4) * high_ghz**4 / (fourth + high_ghz**4)
+
+
+def deconvolution(
+    frequencies_ghz: np.ndarray, emitted: np.ndarray, peak_ghz: float, phase_degrees: float = 0.0
+) -> np.ndarray:
+    """Turn a pulse into a Ricker wavelet of height 1, turned in phase (a time derivative turns by +90).
+
+    `emitted` is the pulse's Fourier transform over nanoseconds, with time 0 at its main lobe.
+    """
     power = np.abs(emitted) ** 2
-    wanted = ricker_spectrum(frequencies, peak_ghz, interval_ns) * np.exp(1j * np.radians(phase_degrees))
-    return _apply(wanted * emitted.conj() / (power + water_level**2 * power.max()), radargram, length)
-
-
-def _padded_length(radargram: np.ndarray) -> int:
-    return fft.next_fast_len(len(radargram) + PADDING_SAMPLES, real=True)
-
-
-def _apply(response: np.ndarray, radargram: np.ndarray, length: int) -> np.ndarray:
-    spectrum = fft.rfft(radargram, length, axis=0)
-    spectrum *= response.astype(spectrum.dtype)[:, None]
-    return fft.irfft(spectrum, length, axis=0)[: len(radargram)]
+    wanted = ricker_spectrum(frequencies_ghz, peak_ghz, 1.0) * np.exp(1j * np.radians(phase_degrees))
+    return wanted * emitted.conj() / (power + WATER_LEVEL**2 * power.max())

@@ -2,12 +2,14 @@
 
 import math
 import os
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
 from gpr_lightning.errors import UserError
 from gpr_lightning.radar.formats import dt1, gprmax, gssi, ids, impulseradar, mala, segy
 from gpr_lightning.radar.survey import Stations, Survey
+from gpr_lightning.settings.survey import SurveyOptions
 
 LONG_GAP_M = 100
 
@@ -51,6 +53,29 @@ def read_survey(
         sample_interval_ns=sample_interval_ns or survey.sample_interval_ns,
         antenna_mhz=antenna_mhz or survey.antenna_mhz,
     )
+
+
+def open_survey(path: Path, options: SurveyOptions) -> Survey:
+    return read_survey(
+        path,
+        channel=options.channel,
+        trace_spacing_m=options.trace_spacing_m,
+        sample_interval_ns=options.sample_interval_ns,
+        antenna_mhz=options.antenna_mhz,
+    )
+
+
+def find_surveys(paths: Iterable[Path]) -> list[Path]:
+    """`paths`, each once, with every folder replaced by the raw files below it that are not hidden."""
+    found: dict[Path, Path] = {}
+    for path in paths:
+        for file in sorted(filter(_is_survey, path.rglob("*"))) if path.is_dir() else [path]:
+            found.setdefault(file.resolve(), file)
+    return list(found.values())
+
+
+def _is_survey(path: Path) -> bool:
+    return path.suffix.lower() in _READERS and not path.name.startswith(".") and path.is_file()
 
 
 def _open(path: Path, channel: int) -> Survey:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from gpr_lightning.errors import UserError
 from gpr_lightning.radar.track import Track
+from gpr_lightning.settings.imaging import Coupling
 
 
 class Storage(Protocol):
@@ -49,9 +50,12 @@ class Survey:
     trace_spacing_m: float | None = None
     """The mean step. `chainage_m` also follows uneven steps."""
     antenna_mhz: float | None = None
+    coupling: Coupling | None = None
     antenna_separation_m: float | None = None
     time_zero_sample: float | None = None
     """As the header states it. The samples are not shifted."""
+    simulated: bool = False
+    """Written by this package's simulator."""
     warnings: tuple[str, ...] = ()
     """What was lost or contradictory, as sentences for the user."""
     track: Track | None = field(default=None, repr=False)
@@ -82,12 +86,14 @@ class Survey:
 
         Unsigned samples are centred on zero, and marker samples repeat the first true sample.
         """
+        stored = self.read_stored(start, stop)
         with np.errstate(over="ignore", invalid="ignore"):
-            radargram = self.read_stored(start, stop).astype(np.float32, order="C")
-        if (broken := ~np.isfinite(radargram).all(axis=0)).any():
+            radargram = stored.astype(np.float32)
+        if stored.dtype.kind == "f" and (broken := ~np.isfinite(radargram).all(axis=0)).any():
             trace = range(self.traces)[start:stop][broken.argmax()]
             raise UserError(f"{self.path}: trace {trace + 1:,} holds NaN or infinity. Export the file again.")
-        radargram -= self.bias
+        if self.bias:
+            radargram -= self.bias
         radargram[: self.marker_samples] = radargram[self.marker_samples]
         return radargram
 

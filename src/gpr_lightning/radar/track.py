@@ -46,11 +46,16 @@ class Track:
         return self._between(slice(None, -1), slice(1, None))
 
     def _between(self, first: int | slice, second: int | slice) -> np.ndarray:
-        """Metres on the plane that touches the ellipsoid midway. A sphere would be up to 0.6% out."""
-        middle = np.radians((self.latitudes[first] + self.latitudes[second]) / 2)
-        flattened = 1 - WGS84_ECCENTRICITY_SQUARED * np.sin(middle) ** 2
-        north = (
-            (self.latitudes[second] - self.latitudes[first]) * (1 - WGS84_ECCENTRICITY_SQUARED) / flattened
-        )
-        east = ((self.longitudes[second] - self.longitudes[first] + 180) % 360 - 180) * np.cos(middle)
-        return np.radians(np.hypot(north, east)) * WGS84_RADIUS_M / np.sqrt(flattened)
+        """Metres on the plane that touches the ellipsoid midway."""
+        north_m, east_m = metres_per_degree((self.latitudes[first] + self.latitudes[second]) / 2)
+        north = self.latitudes[second] - self.latitudes[first]
+        east = (self.longitudes[second] - self.longitudes[first] + 180) % 360 - 180
+        return np.hypot(north * north_m, east * east_m)
+
+
+def metres_per_degree(latitude: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    """Northwards and eastwards on the WGS 84 ellipsoid. A sphere would be up to 0.6% out."""
+    radians = np.radians(latitude)
+    flattened = 1 - WGS84_ECCENTRICITY_SQUARED * np.sin(radians) ** 2
+    across = np.radians(WGS84_RADIUS_M) / np.sqrt(flattened)
+    return across * (1 - WGS84_ECCENTRICITY_SQUARED) / flattened, across * np.cos(radians)

@@ -89,7 +89,9 @@ PRESETS: dict[Scene, Imaging] = {
         rows=256,
         antenna_mhz=400,
         coupling="ground",
-        preprocessing=Preprocessing(band=(0.3, 2.25), remove_direct_wave=True, gain="linear"),
+        preprocessing=Preprocessing(
+            band=(0.3, 2.25), remove_direct_wave=True, gain="linear", clutter_grey=16.5
+        ),
     ),
 }
 

@@ -1,12 +1,13 @@
 """The radar, its mounting and the grids that a scan is computed on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from scipy import fft
 
 from gpr_lightning.radar.wavelets import ricker_spectrum
+from gpr_lightning.settings.imaging import Imaging
 
 # Above this multiple of its peak frequency a Ricker wavelet has 0.3% of its peak amplitude.
 BAND_LIMIT = 3.0
@@ -17,14 +18,10 @@ TIME_MARGIN = 0.2
 
 @dataclass(frozen=True, kw_only=True)
 class Acquisition:
-    """An image of `samples` by `traces` pixels, with the road surface on `surface_row`."""
+    """A scan of `traces` traces, sampled as the pixels of `imaging` are."""
 
-    samples: int
+    imaging: Imaging
     traces: int
-    window_ns: float
-    length_m: float
-    surface_row: int
-    peak_ghz: float
     height_m: float
     # Standard deviation of the height.
     bounce_m: float
@@ -32,29 +29,33 @@ class Acquisition:
     beam: float
     # The share of an echo that the antenna sends back down.
     antenna_echo: float
+    # The wave that passes straight to the receiver, which on the ground arrives with the surface echo.
+    direct_wave: float = 0.0
     # The beam blurs the road, so the ground is computed on cells of several traces.
     traces_per_cell: int
 
+    def over(self, traces: int) -> "Acquisition":
+        return replace(self, traces=traces)
+
     @property
     def interval_ns(self) -> float:
-        return self.window_ns / self.samples
+        return self.imaging.ns_per_pixel
 
     @property
     def spacing_m(self) -> float:
-        return self.length_m / self.traces
+        return self.imaging.metres_per_pixel
+
+    @property
+    def length_m(self) -> float:
+        return self.traces * self.spacing_m
+
+    @property
+    def peak_ghz(self) -> float:
+        return self.imaging.antenna_mhz / 1000
 
     @property
     def cell_m(self) -> float:
         return self.spacing_m * self.traces_per_cell
-
-    @property
-    def period_samples(self) -> float:
-        return 1 / (self.peak_ghz * self.interval_ns)
-
-    @property
-    def image_times_ns(self) -> np.ndarray:
-        """Two-way time from the surface to each image row."""
-        return (np.arange(self.samples) - self.surface_row) * self.interval_ns
 
     @cached_property
     def cells(self) -> int:
@@ -67,7 +68,7 @@ class Acquisition:
 
     @cached_property
     def record_samples(self) -> int:
-        return fft.next_fast_len(round(self.samples * (1 + TIME_MARGIN)), real=True)
+        return fft.next_fast_len(round(self.imaging.rows * (1 + TIME_MARGIN)), real=True)
 
     @cached_property
     def frequencies_ghz(self) -> np.ndarray:
@@ -77,14 +78,9 @@ class Acquisition:
 
     @cached_property
     def source(self) -> np.ndarray:
-        """The emitted spectrum (frequencies,): a Ricker wavelet on `surface_row`, and the antenna's ring."""
+        """The emitted spectrum (frequencies,): a Ricker wavelet on the surface row, with ringing."""
         frequencies = self.frequencies_ghz
         ringing = 1 / (1 + 0.15 * np.exp(-1j * np.pi * frequencies / self.peak_ghz))
-        delay = np.exp(-2j * np.pi * frequencies * self.surface_row * self.interval_ns)
+        delay = np.exp(-2j * np.pi * frequencies * self.imaging.surface_row * self.interval_ns)
         wavelet = ricker_spectrum(frequencies, self.peak_ghz, self.interval_ns)
         return (wavelet * ringing * delay).astype(np.complex64)
-
-    @cached_property
-    def pulse(self) -> np.ndarray:
-        """The emitted wave (record_samples,), as a calibration on a metal plate would measure it."""
-        return fft.irfft(self.source, self.record_samples)

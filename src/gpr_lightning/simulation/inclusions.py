@@ -37,6 +37,10 @@ class Inclusion:
         """Two-way time from the surface to the inclusion's top, at each of its cells."""
         return two_way_ns(self.overburden(pavement))
 
+    def depth_m(self, pavement: Sequence[Layer]) -> np.ndarray:
+        """The depth of the inclusion's top, at each of its cells."""
+        return np.sum([layer.thickness_m for layer in self.overburden(pavement)], axis=0)
+
 
 def fading_zone(host: np.ndarray, filler: complex, share: np.ndarray, depth_m: float) -> list[Layer]:
     """Material of permittivity `host` (cells,) with a `share` of `filler` that fades out over `depth_m`."""

@@ -22,13 +22,15 @@ class Site:
     """A stretch of road, and what disturbs its scan.
 
     `clutter` is the deviation of the aggregate's reflectivity, and `noise` that of the receiver's samples
-    before its band limit, both relative to the emitted pulse.
+    before its band limit, both relative to the emitted pulse. `sway` (traces,) is the antenna's bounce in
+    deviations, and is drawn if not given.
     """
 
     pavement: Sequence[Layer]
     inclusions: Sequence[Inclusion] = ()
     clutter: float = 0.0
     noise: float = 0.0
+    sway: np.ndarray | None = None
 
 
 def record(site: Site, radar: Acquisition, rng: np.random.Generator) -> np.ndarray:
@@ -36,13 +38,18 @@ def record(site: Site, radar: Acquisition, rng: np.random.Generator) -> np.ndarr
     plane_waves = _ground_echoes(site, radar) + _clutter(site, radar, rng)
     echoes = _at_traces(plane_waves * beam_pattern(radar), radar)
 
-    bounce_m = radar.bounce_m * undulation(rng, radar.traces, radar.spacing_m, BOUNCE_SCALE_M)
+    bounce_m = radar.bounce_m * (draw_sway(rng, radar) if site.sway is None else site.sway)
     round_trip = (4 * np.pi / LIGHT_M_PER_NS * radar.frequencies_ghz).astype(np.float32)[:, None]
-    echoes *= phasor(-round_trip * (radar.height_m + bounce_m).astype(np.float32))
-    echoes += radar.antenna_echo * echoes**2
+    delay = phasor(-round_trip * (radar.height_m + bounce_m).astype(np.float32))
+    echoes *= delay
+    echoes += radar.antenna_echo * echoes**2 + radar.direct_wave * delay
     echoes *= radar.source[:, None]
     echoes += site.noise * radar.record_samples**0.5 * _white(rng, echoes.shape)
     return fft.irfft(echoes, radar.record_samples, axis=0)
+
+
+def draw_sway(rng: np.random.Generator, radar: Acquisition) -> np.ndarray:
+    return undulation(rng, radar.traces, radar.spacing_m, BOUNCE_SCALE_M)
 
 
 def _ground_echoes(site: Site, radar: Acquisition) -> np.ndarray:

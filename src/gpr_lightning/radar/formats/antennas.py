@@ -1,6 +1,8 @@
-"""The frequency in an antenna's name."""
+"""What an antenna's name tells."""
 
 import re
+
+from gpr_lightning.settings.imaging import Coupling
 
 GSSI_MODELS_MHZ = {
     "3207": 100,
@@ -36,3 +38,8 @@ def antenna_mhz(name: str) -> float | None:
     elif (match := _BARE.match(name)) and int(match[1]) in BARE_MHZ:
         return float(match[1])
     return None
+
+
+def antenna_coupling(name: str) -> Coupling | None:
+    """Air for a horn. Other antennas can be carried either way, so their names settle nothing."""
+    return "air" if re.match(r"42000|.*\b(HORN|AIR[ -](COUPLED|LAUNCHED))\b", name.upper().strip()) else None

@@ -5,7 +5,7 @@ import struct
 from pathlib import Path
 
 from gpr_lightning.radar.formats import fields
-from gpr_lightning.radar.formats.antennas import antenna_mhz
+from gpr_lightning.radar.formats.antennas import antenna_coupling, antenna_mhz
 from gpr_lightning.radar.formats.gps import read_nmea
 from gpr_lightning.radar.formats.positions import spaced_stations
 from gpr_lightning.radar.formats.records import find_records, read_start
@@ -63,6 +63,7 @@ def read(path: Path, channel: int) -> Survey:
         trace_spacing_m=spacing_m,
         stations=spaced_stations(records.count, spacing_m),
         antenna_mhz=antenna_mhz(antenna),
+        coupling=antenna_coupling(antenna),
         track=read_nmea(find_sidecar(path, ".dzg"), GPS_TAG, 0, warnings),
         warnings=tuple(warnings),
     )

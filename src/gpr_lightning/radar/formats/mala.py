@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from gpr_lightning.radar.formats import fields
-from gpr_lightning.radar.formats.antennas import antenna_mhz
+from gpr_lightning.radar.formats.antennas import antenna_coupling, antenna_mhz
 from gpr_lightning.radar.formats.bare_samples import bare_records, sample_interval_ns
 from gpr_lightning.radar.formats.gps import read_cor
 from gpr_lightning.radar.formats.positions import spaced_stations
@@ -13,6 +13,7 @@ from gpr_lightning.radar.survey import Survey
 
 SAMPLE_TYPES = {".rd3": "<i2", ".rd7": "<i4"}
 SUFFIXES = tuple(SAMPLE_TYPES)
+SIMULATED_COMMENT = "Simulated by gpr_lightning"
 
 
 def read(path: Path, channel: int) -> Survey:
@@ -25,6 +26,7 @@ def read(path: Path, channel: int) -> Survey:
     by_wheel = header.count("DISTANCE FLAG", (0, 1), default=1 - by_time)
     spacing_m = header.number("DISTANCE INTERVAL", fields.SPACING_M, default=0) if by_wheel else 0
     start_m = header.number("START POSITION", fields.POSITION, default=0) if spacing_m else 0
+    antenna = header.text("ANTENNAS", default="")
     return Survey(
         path=path,
         format="mala",
@@ -33,8 +35,10 @@ def read(path: Path, channel: int) -> Survey:
         trigger="distance" if spacing_m else "time" if by_time else None,
         trace_spacing_m=spacing_m or None,
         stations=spaced_stations(records.count, spacing_m, start_m),
-        antenna_mhz=antenna_mhz(header.text("ANTENNAS", default="")),
+        antenna_mhz=antenna_mhz(antenna),
+        coupling=antenna_coupling(antenna),
         antenna_separation_m=header.remark("ANTENNA SEPARATION", fields.SPACING_M, warnings),
+        simulated=header.text("COMMENT", default="") == SIMULATED_COMMENT,
         track=read_cor(find_sidecar(path, ".cor"), warnings),
         warnings=tuple(warnings),
     )

@@ -1,0 +1,29 @@
+"""What the images that this package wrote say about their scale and preprocessing."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from gpr_lightning.data.problems import BadFile, Problems
+from gpr_lightning.settings.imaging import Imaging
+
+
+def shared_imaging(imagings: Mapping[Path, Imaging | None], problems: Problems) -> Imaging | None:
+    """The imaging of all the images, with the rows of the tallest. None if some do not record one."""
+    known = {image: imaging for image, imaging in imagings.items() if imaging}
+    if not known:
+        return None
+    first = next(iter(known))
+    examples = {imaging: image for image, imaging in reversed(known.items())}
+    for imaging, image in examples.items():
+        if differing := [
+            key for key, value in imaging if key != "rows" and value != getattr(known[first], key)
+        ]:
+            fault = (
+                f"differs from {first.name} in {', '.join(differing)}, and a model has one scale. "
+                f"Convert its survey again with --like {first}, and label the new images."
+            )
+            problems.error(BadFile(image, fault))
+    if unknown := [image for image in imagings if image not in known]:
+        problems.warn_about(unknown, "The model's scale will be unknown, because these images record none")
+        return None
+    return max(examples, key=lambda imaging: imaging.rows)
