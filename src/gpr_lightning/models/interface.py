@@ -31,7 +31,7 @@ class Network(nn.Module, ABC):
 
     body: nn.Module  # standardised images to one map for each of `strides`
     head: Head
-    needs_nms = True  # False where training teaches one prediction per object
+    nms_free = False  # True where training teaches one prediction per object
     exportable = True  # False where shapes depend on the image
     draws_at_random = False  # whether a training step uses random numbers
 

@@ -3,6 +3,7 @@
 import torch
 from torch.utils.flop_counter import FlopCounterMode
 
+from gpr_lightning.errors import require_extra
 from gpr_lightning.models.interface import Network
 from gpr_lightning.models.yolo.baselines import build_yolo_baseline
 from gpr_lightning.models.yolo_networks import AnchorFreeNetwork, OemNetwork
@@ -22,8 +23,17 @@ def _construct(spec: NetworkSpec) -> Network:
         return OemNetwork(spec, model)
     if model.family == "yolov8":
         return AnchorFreeNetwork(spec, YoloV8(model), mpdiou=model.mpdiou)
-    assert model.family == "yolo"
-    return build_yolo_baseline(spec, model.name)
+    if model.family == "yolo":
+        return build_yolo_baseline(spec, model.name)
+    # Importing either library takes seconds, which the other networks should not pay.
+    if model.family == "torchvision":
+        from gpr_lightning.models.libraries.torchvision_networks import build_torchvision_network
+
+        return build_torchvision_network(spec, model.name)
+    require_extra("rtdetr", "transformers")
+    from gpr_lightning.models.libraries.rtdetr import RtDetrNetwork
+
+    return RtDetrNetwork(spec)
 
 
 def count_parameters(network: Network) -> int:

@@ -3,18 +3,12 @@
 Pixels are (batch, 1, height, width) uint8. A mask is float32, 0 or 1, at half their size.
 """
 
-import cv2
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from gpr_lightning.models.edges import DILATION, HIGH_THRESHOLD, LOW_THRESHOLD, edge_masks
 from gpr_lightning.settings.yolov5 import OemNormalisation, OemSoftmax
-
-# In units of the unnormalised 3 × 3 Sobel gradient of 0–255 pixels.
-LOW_THRESHOLD = 90
-HIGH_THRESHOLD = 225
-DILATION = 5
 
 
 def edge_mask(pixels: Tensor) -> Tensor:
@@ -25,12 +19,7 @@ def edge_mask(pixels: Tensor) -> Tensor:
 
 
 def opencv_mask(pixels: Tensor) -> Tensor:
-    square = np.ones((DILATION, DILATION), np.uint8)
-    masks = [
-        cv2.dilate(cv2.Canny(image, LOW_THRESHOLD, HIGH_THRESHOLD, L2gradient=True), square)
-        for image in _halve(pixels)[:, 0].contiguous().numpy()
-    ]
-    return (torch.from_numpy(np.stack(masks))[:, None] > 0).float()
+    return torch.from_numpy(edge_masks(pixels.numpy()))
 
 
 def kornia_mask(pixels: Tensor) -> Tensor:

@@ -13,6 +13,7 @@ import torch
 
 from gpr_lightning.data.dataset import Scan
 from gpr_lightning.data.sampling.batches import Batches, Samples
+from gpr_lightning.models.libraries.imagenet import imagenet_weights, start_from
 from gpr_lightning.models.network import Network, build_network
 from gpr_lightning.models.yolo_networks import OemNetwork
 from gpr_lightning.settings.framing import Framing
@@ -56,6 +57,8 @@ class Plan(ABC):
         network = build_network(self.spec)
         if isinstance(network, OemNetwork) and network.other_masks is not None:
             network.other_masks.remember(Batches(self.samples, len(network.other_masks.masks))[0].pixels)
+        if self.spec.model.family == "torchvision" and self.spec.model.imagenet:
+            start_from(network, imagenet_weights())
         return network
 
     @abstractmethod

@@ -63,7 +63,7 @@ class YoloV10(V8Layout):
 class YoloV10Network(Network):
     """`head` is the one-to-one head. Only `one_to_many` trains the body, and prediction never runs it."""
 
-    needs_nms = False
+    nms_free = True
 
     def __init__(self, spec: NetworkSpec) -> None:
         super().__init__(spec)

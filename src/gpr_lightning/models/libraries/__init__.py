@@ -1,0 +1,1 @@
+"""Baselines whose layers and losses come from torchvision and transformers, without their resizing."""
