@@ -1,11 +1,11 @@
 """The `simulate` command."""
 
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from gpr_lightning.cli.survey_options import progress_bar
 from gpr_lightning.errors import UserError
 from gpr_lightning.settings.data import Scene
 
@@ -20,9 +20,6 @@ def simulate(
     seed: Annotated[int, typer.Option(min=0)] = 0,
 ) -> None:
     """Write labelled simulated scans, or a raw survey with its true defects."""
-    from rich.console import Console
-    from rich.progress import track
-
     from gpr_lightning.simulation.dataset import write_dataset
     from gpr_lightning.simulation.survey_file import SURVEY_NAME, TRUTH_NAME, write_survey
 
@@ -34,6 +31,5 @@ def simulate(
         return
     if images:
         raise UserError("A survey is one raw file, so give either --images or --survey-km.")
-    progress = partial(track, description="Simulating", console=Console(stderr=True), transient=True)
-    defects = write_survey(out, scene, survey_km, seed, progress)
+    defects = write_survey(out, scene, survey_km, seed, progress_bar("Simulating"))
     print(f"Wrote {survey_km:g} simulated km to {out / SURVEY_NAME}, and {defects:,} defects to {TRUTH_NAME}")

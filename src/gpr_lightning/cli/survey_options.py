@@ -1,7 +1,8 @@
 """Options that the tools for raw surveys share."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -49,6 +50,17 @@ MetresPerPixel = Annotated[
     float | None, positive_option("--metres-per-pixel", "METRES", "The images' scale along the road.")
 ]
 NsPerPixel = Annotated[float | None, positive_option("--ns-per-pixel", "NS", "The images' scale in time.")]
+
+
+def progress_bar(description: str) -> Callable[[Sequence[Any]], Iterable[Any]]:
+    """Shown on a terminal only, and cleared when done."""
+    from rich.console import Console
+    from rich.progress import track
+
+    console = Console(stderr=True)
+    return partial(
+        track, description=description, console=console, transient=True, disable=not console.is_terminal
+    )
 
 
 def print_warnings(path: Path, warnings: Iterable[str]) -> None:

@@ -10,25 +10,21 @@ from gpr_lightning.data.classes import name_yolo_classes, number_classes
 from gpr_lightning.data.dataset import SPLITS, Scan
 from gpr_lightning.data.formats.labels import Labels
 from gpr_lightning.data.given_split import Members, find_given_split
-from gpr_lightning.data.images import decode_image, pixel_digest
+from gpr_lightning.data.images import GreyImage, decode_image, pixel_digest
 from gpr_lightning.data.inventory import Inventory
 from gpr_lightning.data.label_files import LabelFiles, read_label_files
 from gpr_lightning.data.layout import Layout, find_layout
 from gpr_lightning.data.placement import Placed, place_boxes
 from gpr_lightning.data.problems import BadFile, Problems, some_of
-from gpr_lightning.data.provenance import shared_imaging
+from gpr_lightning.data.provenance import shared_imaging, stretch_of
 from gpr_lightning.errors import UserError
-from gpr_lightning.radar.image_file import Place
 from gpr_lightning.settings.data import DataSettings
 from gpr_lightning.settings.imaging import Imaging
 
 
 @dataclass(frozen=True, eq=False)
 class Collection:
-    """`scans` is sorted by name. `given[i]` holds the splits that the folder puts scan i in, often none.
-
-    `places` has, by name, the scans that were cut from a survey.
-    """
+    """`scans` is sorted by name. `given[i]` holds the splits that the folder puts scan i in, often none."""
 
     inventory: Inventory
     class_names: tuple[str, ...]
@@ -36,7 +32,6 @@ class Collection:
     given: list[tuple[str, ...]]
     simulated: bool
     imaging: Imaging | None
-    places: dict[str, Place]
 
 
 def read_collection(
@@ -55,7 +50,7 @@ def read_collection(
 
     simulated = bool(layout.data_yaml and layout.data_yaml.simulated)
     scans, background, unreviewed, clipped, repeated = [], [], [], {}, []
-    records = {}
+    imagings = {}
     for image in images:
         with problems.collecting():
             grey = decode_image(image)
@@ -67,8 +62,8 @@ def read_collection(
             else:
                 placed = Placed([], 0, 0)
                 background.append(image)
-            scans.append(_scan(layout.inventory.name(image), image, grey.pixels, placed, index))
-            records[image] = grey.record
+            scans.append(_scan(layout.inventory.name(image), image, grey, placed, index))
+            imagings[image] = grey.record.imaging if grey.record else None
             simulated |= grey.origin == "simulated" or bool(grey.record and grey.record.simulated)
             if placed.clipped:
                 clipped[image] = placed.clipped
@@ -85,11 +80,8 @@ def read_collection(
     if unused := [name for label, name in enumerate(class_names) if label not in seen]:
         problems.warn(f"Classes without any box: {some_of(unused)}.")
     given = [tuple(split for split in SPLITS if scan.path in members.get(split, ())) for scan in scans]
-    imaging = shared_imaging(
-        {image: record and record.imaging for image, record in records.items()}, problems
-    )
-    places = {scan.name: record.place for scan in scans if (record := records[scan.path]) and record.place}
-    return Collection(layout.inventory, class_names, scans, given, simulated, imaging, places)
+    imaging = shared_imaging(imagings, problems)
+    return Collection(layout.inventory, class_names, scans, given, simulated, imaging)
 
 
 def _images_in_use(inventory: Inventory, members: Members, problems: Problems) -> list[Path]:
@@ -129,8 +121,10 @@ def _content(labels: Labels) -> set[tuple[object, ...]]:
     return {(box.label, box.corners) for box in labels.boxes}
 
 
-def _scan(name: str, path: Path, pixels: np.ndarray, placed: Placed, index: dict[str, int]) -> Scan:
-    height, width = pixels.shape
+def _scan(name: str, path: Path, grey: GreyImage, placed: Placed, index: dict[str, int]) -> Scan:
+    height, width = grey.pixels.shape
     boxes = np.array([corners for _, corners in placed.boxes], np.float32).reshape(-1, 4)
     labels = np.array([index[label] for label, _ in placed.boxes], np.int64)
-    return Scan(name, path, width, height, boxes, labels, pixel_digest(pixels))
+    return Scan(
+        name, path, width, height, boxes, labels, pixel_digest(grey.pixels), stretch=stretch_of(grey.record)
+    )

@@ -2,12 +2,21 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from gpr_lightning.settings.imaging import Imaging
 
 SPLITS = ("train", "val", "test")
+
+
+class Stretch(NamedTuple):
+    """The part of a survey that a converted scan shows, in metres travelled."""
+
+    survey_id: str
+    start_m: float
+    end_m: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +38,7 @@ class Scan:
     pixel_digest: str = ""
     group: int | None = None
     site: int | None = None
+    stretch: Stretch | None = None
 
 
 @dataclass(frozen=True, eq=False)

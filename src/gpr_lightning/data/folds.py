@@ -4,25 +4,10 @@ import hashlib
 import json
 from dataclasses import replace
 
-from gpr_lightning.data.collection import read_collection
 from gpr_lightning.data.dataset import Dataset, Scan
-from gpr_lightning.data.loading import _dataset
-from gpr_lightning.data.problems import Problems, counted, some_of
-from gpr_lightning.data.related.candidates import LandmarkIndex
-from gpr_lightning.data.related.grouping import group_scans
+from gpr_lightning.data.problems import counted, some_of
 from gpr_lightning.data.splitting import divide
 from gpr_lightning.errors import UserError
-from gpr_lightning.settings.data import DataSettings
-
-
-def load_pool(settings: DataSettings) -> Dataset:
-    """Every scan with its group and site, as the one split "all"."""
-    problems, index = Problems(), LandmarkIndex()
-    collection = read_collection(settings, problems, index.add)
-    problems.raise_errors()
-    collection = group_scans(collection, index, settings, problems)
-    problems.raise_errors()
-    return _dataset(collection, {"all": collection.scans}, problems)
 
 
 def make_folds(pool: Dataset, count: int, fractions: tuple[float, float, float]) -> list[Dataset]:
@@ -36,11 +21,13 @@ def make_folds(pool: Dataset, count: int, fractions: tuple[float, float, float])
         notes.append(f"Left out {counted(len(repeated), 'exact duplicate')}: {some_of(repeated)}.")
     classes = len(pool.class_names)
     parts = divide(scans, {str(fold): 1.0 for fold in range(count)}, classes)
+    if guards := set(scans).difference(*parts.values()):
+        notes.append(f"Left out {counted(len(guards), 'image')} as gaps between the folds of a survey.")
 
     folds = []
     for fold, test in parts.items():
-        tested = set(test)
-        rest = [scan for scan in scans if scan not in tested]
+        untested = set(scans) - set(test) - guards
+        rest = [scan for scan in scans if scan in untested]
         splits = divide(rest, {"train": fractions[0], "val": fractions[1]}, classes) | {"test": test}
         for split, members in splits.items():
             labels = {int(label) for scan in members for label in scan.labels}

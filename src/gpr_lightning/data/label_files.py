@@ -18,6 +18,8 @@ from gpr_lightning.data.problems import Problems, some_of
 from gpr_lightning.data.split_names import split_called, split_in
 
 LABEL_FOLDER_WORDS = ("label", "annotation", "yolo", "voc")
+# What `convert` writes beside its images.
+MANIFEST_SUFFIX = ".images.json"
 
 
 @dataclass
@@ -76,6 +78,7 @@ def _may_hold_labels(file: Path, inventory: Inventory) -> bool:
     return (
         name.endswith((".txt", ".xml", ".json"))
         and name not in CLASS_LISTS
+        and not name.endswith(MANIFEST_SUFFIX)
         and not name.startswith(("readme", "license", "licence"))
         and "imagesets" not in map(str.lower, inventory.folders(file))
         and not is_image_list(file, inventory)

@@ -18,15 +18,25 @@ Splits = dict[str, list[Scan]]
 
 def load_dataset(settings: DataSettings) -> Dataset:
     """The dataset at `settings.root`, with boxes in each of train, val and test."""
-    problems = Problems()
-    index = LandmarkIndex()
+    collection, problems = _read_grouped(settings)
+    splits = final_splits(collection, settings, problems)
+    require_boxes(collection, splits)
+    return _dataset(collection, splits, problems)
+
+
+def load_pool(settings: DataSettings) -> Dataset:
+    """Every scan with its group and site, as the one split "all"."""
+    collection, problems = _read_grouped(settings)
+    return _dataset(collection, {"all": collection.scans}, problems)
+
+
+def _read_grouped(settings: DataSettings) -> tuple[Collection, Problems]:
+    problems, index = Problems(), LandmarkIndex()
     collection = read_collection(settings, problems, index.add)
     problems.raise_errors()
     collection = group_scans(collection, index, settings, problems)
     problems.raise_errors()
-    splits = final_splits(collection, settings, problems)
-    require_boxes(collection, splits)
-    return _dataset(collection, splits, problems)
+    return collection, problems
 
 
 def load_scans(settings: DataSettings, split: str | None) -> Dataset:
@@ -77,7 +87,12 @@ def final_splits(collection: Collection, settings: DataSettings, problems: Probl
         shares = {
             s: share for s, share in zip(SPLITS, settings.fractions, strict=True) if s in ("train", *missing)
         }
-        splits |= divide(splits["train"], shares, len(collection.class_names))
+        parts = divide(splits["train"], shares, len(collection.class_names))
+        guards = set(splits["train"]).difference(*parts.values())
+        problems.warn_about(
+            sorted(scan.path for scan in guards), "Left out as gaps between the splits of a survey"
+        )
+        splits |= parts
         made = " and ".join(f"{len(splits[split]):,} for {split}" for split in missing)
         problems.warn(
             f"The dataset has no {' or '.join(missing)} split, so images were set aside, "
@@ -107,6 +122,12 @@ def require_boxes(collection: Collection, splits: Splits) -> None:
         )
     if lacking := [split for split in SPLITS if not any(len(scan.boxes) for scan in splits[split])]:
         scenes = counted(len({scan.site for scan in labelled}), "distinct scene")
+        if any(scan.stretch for scan in labelled):
+            raise UserError(
+                f"{root} leaves no boxes for {' and '.join(lacking)}. Each split needs its own stretch of "
+                "road with defects, an image's length from the next. Label more images, or convert with "
+                "fewer --columns."
+            )
         raise UserError(
             f"{root} leaves no boxes for {' and '.join(lacking)}. Its labelled images show {scenes}, "
             "and each split needs its own. Add labelled scans; `gpr-lightning check` shows the details."

@@ -1,10 +1,19 @@
-"""What the images that this package wrote say about their scale and preprocessing."""
+"""What the images that this package wrote say about their scale and place."""
 
 from collections.abc import Mapping
 from pathlib import Path
 
+from gpr_lightning.data.dataset import Stretch
 from gpr_lightning.data.problems import BadFile, Problems
+from gpr_lightning.radar.image_file import ImageRecord
 from gpr_lightning.settings.imaging import Imaging
+
+
+def stretch_of(record: ImageRecord | None) -> Stretch | None:
+    if record is None or record.place is None:
+        return None
+    place, length_m = record.place, record.columns * record.imaging.metres_per_pixel
+    return Stretch(place.survey_id, place.offset_m, place.offset_m + length_m)
 
 
 def shared_imaging(imagings: Mapping[Path, Imaging | None], problems: Problems) -> Imaging | None:

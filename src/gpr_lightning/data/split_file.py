@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gpr_lightning.data.dataset import Dataset, Scan
+from gpr_lightning.data.dataset import Dataset, Scan, Stretch
 from gpr_lightning.errors import UserError
 from gpr_lightning.files import read_json, write_text
 from gpr_lightning.settings.imaging import Imaging
@@ -60,4 +60,5 @@ def _scan(entry: dict[str, Any]) -> Scan:
     boxes = np.array(entry["boxes"], np.float32).reshape(-1, 4)
     labels = np.array(entry["labels"], np.int64)
     entry.update(path=Path(entry["path"]), boxes=boxes, labels=labels)
+    entry["stretch"] = entry.get("stretch") and Stretch(*entry["stretch"])
     return Scan(**entry)

@@ -1,29 +1,27 @@
 """Divides scans between splits, keeping related scans together and classes balanced."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from gpr_lightning.data.dataset import Scan
+from gpr_lightning.data.survey_blocks import units
 
 
 def divide(scans: Sequence[Scan], shares: Mapping[str, float], classes: int) -> dict[str, list[Scan]]:
     """Give each split its share of the images, of the background images and of every class's boxes.
 
     There is no seed: ties are settled by the hash of the pixels, so names and locations play no part.
+    Scans that guard the cuts of a survey go to no split.
     """
-    by_group = defaultdict(list)
-    for scan in scans:
-        by_group[scan.site].append(scan)
-    groups = sorted(by_group.values(), key=lambda group: min(scan.pixel_digest for scan in group))
+    groups = sorted(units(scans, list(shares.values())), key=lambda unit: min(s.pixel_digest for s in unit))
     counts = np.array([_counts(group, classes) for group in groups], float).reshape(-1, classes + 2)
     weights = counts / np.maximum(counts.sum(axis=0), 1)
     targets = np.array(list(shares.values())) / sum(shares.values())
 
     held = np.zeros((len(shares), classes + 2))
     groups_left = np.count_nonzero(counts, axis=0)
-    split_of = {}
+    split_of: dict[Scan, int] = {}
     # Large groups and rare classes go first, while there is still room to even out.
     for position in np.argsort(-weights.max(axis=1), kind="stable"):
         weight = weights[position]
@@ -33,10 +31,9 @@ def divide(scans: Sequence[Scan], shares: Mapping[str, float], classes: int) -> 
         choice = int(np.argmin(np.where(allowed, cost, np.inf)))
         held[choice] += weight
         groups_left -= weight > 0
-        split_of[groups[position][0].site] = choice
+        split_of |= dict.fromkeys(groups[position], choice)
     return {
-        split: [scan for scan in scans if split_of[scan.site] == choice]
-        for choice, split in enumerate(shares)
+        split: [scan for scan in scans if split_of.get(scan) == choice] for choice, split in enumerate(shares)
     }
 
 

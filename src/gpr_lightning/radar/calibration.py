@@ -28,10 +28,10 @@ class Calibration:
     """Each array is (rows,). `direct_wave` has length 1 or 0, and `gains` turn amplitudes into grey levels.
 
     `common` is what the whole survey shares, such as the antenna's ringing. It is zero for a short survey,
-    where it could be a defect.
+    where it could be a defect. `surface_ns` counts from the start of a raw trace.
     """
 
-    surface: Surface
+    surface_ns: float
     leveller: Leveller
     direct_wave: np.ndarray
     common: np.ndarray
@@ -104,7 +104,7 @@ def calibrate(survey: Survey, imaging: Imaging, options: SurveyOptions) -> Calib
     background_m = imaging.preprocessing.background_m
     is_long = background_m and grid.width * imaging.metres_per_pixel >= 2 * background_m
     return Calibration(
-        surface=surface,
+        surface_ns=surface.sample * survey.sample_interval_ns,
         leveller=leveller,
         direct_wave=direct_wave,
         common=_typical(stretches) if is_long else np.zeros_like(direct_wave),

@@ -31,7 +31,7 @@ class Leveller:
         period_ns, reach_ns = surface.period * interval_ns, surface.reach * interval_ns
         times_ns = (np.arange(samples) - surface.sample) * interval_ns
         row_times_ns = imaging.row_times_ns
-        self.recorded = row_times_ns <= times_ns[-1]
+        self.polarity, self.recorded = polarity, row_times_ns <= times_ns[-1]
 
         margin_ns = reach_ns + MARGIN_PERIODS * period_ns
         first_ns, last_ns = row_times_ns[0] - margin_ns, row_times_ns[self.recorded][-1] + margin_ns

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from gpr_lightning.data.dataset import Dataset
-from gpr_lightning.data.folds import load_pool, make_folds
-from gpr_lightning.data.loading import load_dataset
+from gpr_lightning.data.folds import make_folds
+from gpr_lightning.data.loading import load_dataset, load_pool
 from gpr_lightning.settings.data import DataSettings
 from gpr_lightning.simulation.dataset import write_dataset
 

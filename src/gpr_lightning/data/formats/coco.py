@@ -47,7 +47,7 @@ def read_coco(document: dict[str, Any], path: Path, problems: Problems) -> CocoF
     for position, entry in enumerate(_entries(document, "annotations", path), start=1):
         place = f"annotation {position} (id {quoted(entry.get('id'))})"
         with problems.collecting():
-            image, category = _id(entry.get("image_id")), _id(entry.get("category_id"))
+            image, category = id_text(entry.get("image_id")), id_text(entry.get("category_id"))
             if image not in images:
                 raise BadFile(path, f"image_id {image} is not in `images`. Correct or remove it.", place)
             if category not in names:
@@ -76,14 +76,14 @@ def _entries(document: dict[str, Any], section: str, path: Path) -> list[dict[st
 def _by_id(document: dict[str, Any], section: str, path: Path) -> dict[str, dict[str, Any]]:
     indexed = {}
     for entry in _entries(document, section, path):
-        key = _id(entry.get("id"))
+        key = id_text(entry.get("id"))
         if entry.get("id") is None or key in indexed:
             raise BadFile(path, f"an id in `{section}` is missing or repeated ({key}). Give each its own.")
         indexed[key] = entry
     return indexed
 
 
-def _id(value: object) -> str:
+def id_text(value: object) -> str:
     """The same for 7, 7.0 and "7"."""
     return value if isinstance(value, str) else quoted(value).removesuffix(".0")
 
