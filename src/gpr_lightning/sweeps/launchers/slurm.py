@@ -17,9 +17,9 @@ from gpr_lightning.sweeps.process import Work, run_in_process
 from gpr_lightning.training.worker import CORES_VARIABLE
 
 REPORT_MINUTES = 60
-_SAME_IN_SUBMITIT = {
-    "nodes", "cpus_per_task", "mem_per_cpu", "mem_per_gpu", "array_parallelism", "signal_delay_s",
-    "partition", "account", "qos", "constraint", "exclude", "gres", "comment", "setup",
+_SAME_FOR_REPORT = {"cpus_per_task", "mem_per_cpu", "account", "qos", "exclude", "comment", "setup"}
+_SAME_IN_SUBMITIT = _SAME_FOR_REPORT | {
+    "nodes", "mem_per_gpu", "array_parallelism", "signal_delay_s", "partition", "constraint", "gres",
 }  # fmt: skip
 
 
@@ -91,7 +91,7 @@ def _training_parameters(launcher: SlurmLauncher, ranks: int, on_gpu: bool) -> d
         "time": launcher.timeout_min,
         "ntasks_per_node": ranks,
         "gpus_per_node": ranks if on_gpu and not launcher.gres else None,
-        "mem": launcher.mem_gb and f"{round(launcher.mem_gb * 1024)}M",
+        "mem": _memory(launcher),
         # Some Slurm releases do not pass the job's cpus-per-task on to srun.
         "srun_args": ["--kill-on-bad-exit", f"--cpus-per-task={launcher.cpus_per_task}", *launcher.srun_args],
         "additional_parameters": _flags({"requeue": True} | launcher.additional_parameters),
@@ -105,14 +105,18 @@ def _report_parameters(launcher: SlurmLauncher, arrays: list[str]) -> dict[str, 
         for name, value in _flags(launcher.additional_parameters).items()
         if not any(word in name for word in ("gpu", "gres", "task", "nodes", "exclusive", "dependency"))
     }
-    return launcher.model_dump(mode="json", include={"account", "qos", "comment", "setup", "exclude"}) | {
+    return launcher.model_dump(mode="json", include=_SAME_FOR_REPORT) | {
         "partition": launcher.report_partition or launcher.partition,
         "time": min(launcher.timeout_min, REPORT_MINUTES),
-        "mem": "4G",
+        "mem": _memory(launcher),
         "signal_delay_s": 1,
         "dependency": "afterany:" + ":".join(arrays),
-        "additional_parameters": {name: value for name, value in flags.items() if "mem" not in name},
+        "additional_parameters": flags,
     }
+
+
+def _memory(launcher: SlurmLauncher) -> str | None:
+    return f"{round(launcher.mem_gb * 1024)}M" if launcher.mem_gb else None
 
 
 def _flags(parameters: dict[str, Any]) -> dict[str, Any]:
