@@ -80,6 +80,15 @@ def test_class_names_and_patterns_are_taken_as_typed():
         ("budget=paper", "needs recipe=paper"),
         ("init=missing.safetensors", "is not a file"),
         ("model", "setting=value"),
+        ("data.folds=3 data.fold=3", "less than data.folds"),
+        ("hydra.launcher.partition=gpu", "need hydra/launcher="),
+        ("hydra/launcher=submitit_slurm hydra.launcher.partiton=a", "Did you mean hydra.launcher.partition?"),
+        ("hydra/launcher=submitit_slurm hydra.launcher.nodes=0", "hydra.launcher.nodes=0"),
+        ("hydra/launcher=submitit_local hydra.launcher.gpus_per_node=2 trainer.devices=4", "disagree"),
+        ("recipe.warmup=interval(0,0.5)", "needs +experiment=search"),
+        ("+experiment=search recipe.warmup=interval(0,2)", "recipe.warmup=2.0"),
+        ("+experiment=search search.metric=test", "search.metric='test'"),
+        ("+experiment=search data.folds=3", "another's test images"),
     ],
 )
 def test_a_mistake_is_refused_with_its_fix(arguments, message):
@@ -107,6 +116,7 @@ def test_identity_follows_the_result_and_not_the_machine():
 
     plain = identity()
     assert identity("budget=standard", "trainer.devices=2", "trainer.workers=1", "wandb.mode=online") == plain
+    assert identity("hydra/launcher=submitit_slurm", "hydra.launcher.nodes=2", "figures=false") == plain
     for change in (
         "seed=1",
         "budget=quick",
@@ -125,3 +135,29 @@ def test_help_and_mistakes_need_no_pytorch(argument, answer):
     assert answer in result.stdout + result.stderr
     assert "typer" in imported
     assert "torch" not in imported
+
+
+def test_folds_repeat_a_row_as_seeds_do():
+    request = expand(["data.folds=3", "seed=4,5"])
+    assert [(job.settings.seed, job.settings.data.fold) for job in request.jobs] == [
+        (seed, fold) for seed in (4, 5) for fold in range(3)
+    ]
+    assert {job.variant for job in request.jobs} == {"sesm_yolo"}
+    assert expand(["data.folds=3", "data.fold=2"]).table is not None
+
+
+def test_the_launchers_resources_reach_the_trainer():
+    line = ["hydra/launcher=submitit_slurm", "hydra.launcher.nodes=2", "hydra.launcher.gpus_per_node=4"]
+    trainer = expand(line).jobs[0].settings.trainer
+    assert (trainer.accelerator, trainer.devices, trainer.nodes) == ("cuda", 4, 2)
+
+
+def test_a_site_keeps_its_launcher_settings_in_a_file(tmp_path):
+    (tmp_path / "hydra/launcher").mkdir(parents=True)
+    preset = tmp_path / "hydra/launcher/site.yaml"
+    preset.write_text("defaults: [submitit_slurm, _self_]\npartition: gpu\nsetup: [module load cuda]\n")
+    launcher = expand(["hydra/launcher=site", "hydra.launcher.account=roads"], tmp_path).launcher
+    assert (launcher.partition, launcher.account, launcher.setup) == ("gpu", "roads", ("module load cuda",))
+    preset.rename(preset.with_stem("submitit_slurm"))
+    with pytest.raises(UserError, match="built-in"):
+        expand(["hydra/launcher=submitit_slurm"], tmp_path)

@@ -12,7 +12,7 @@ from gpr_lightning.errors import UserError
 from gpr_lightning.sweeps.identity import claim, locked
 
 REPOSITORY = Path(__file__).parents[2]
-TINY = ["budget=smoke", "budget.samples=8", "recipe.batch_size=2", "recipe.crop=[128,64]"]
+TINY = ["budget=smoke", "budget.samples=8", "recipe.batch_size=2", "recipe.crop=[128,64]", "figures=false"]
 
 
 def statuses(out):

@@ -22,6 +22,7 @@ TINY = [
     "recipe.batch_size=4",
     "recipe.crop=[128,64]",
     "trainer.accelerator=cpu",
+    "figures=false",
 ]
 
 
@@ -55,19 +56,6 @@ def start_and_wait_for(path, *arguments):
         assert process.poll() is None
         time.sleep(0.01)
     return process, process.children(recursive=True)
-
-
-def assert_all_end(processes):
-    def running(process):
-        try:
-            return process.status() != psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return False
-
-    deadline = time.monotonic() + 60
-    while any(map(running, processes)) and time.monotonic() < deadline:
-        time.sleep(0.1)
-    assert not any(map(running, processes))
 
 
 def test_a_run_says_what_it_does_and_leaves_its_files(finished):
@@ -142,12 +130,12 @@ def test_other_settings_never_overwrite_a_run(command, arguments, finished):
 
 
 def test_a_killed_run_leaves_no_process_and_resumes_to_the_same_weights(
-    command, arguments, finished, tmp_path
+    command, arguments, finished, tmp_path, all_end
 ):
     line = [*arguments, f"out={tmp_path}", "wandb.mode=disabled"]
     process, children = start_and_wait_for(tmp_path / "resume.ckpt", *line)
     process.kill()
-    assert_all_end([process, *children])
+    all_end([process, *children])
     assert not (tmp_path / "metrics.json").exists()
 
     # A loader process, which fetches ahead, must not change the batches either.
@@ -158,7 +146,7 @@ def test_a_killed_run_leaves_no_process_and_resumes_to_the_same_weights(
 
 
 @pytest.mark.parametrize("victim", ["launcher", "second rank"])
-def test_ctrl_c_or_a_dead_rank_ends_every_process(simulated_data, tmp_path, victim):
+def test_ctrl_c_or_a_dead_rank_ends_every_process(simulated_data, tmp_path, all_end, victim):
     endless = [
         "budget.samples=400000",
         "budget.validations=50000",
@@ -173,7 +161,7 @@ def test_ctrl_c_or_a_dead_rank_ends_every_process(simulated_data, tmp_path, vict
     else:
         children[1].kill()
     assert process.wait(120) == (130 if victim == "launcher" else 1)
-    assert_all_end(children)
+    all_end(children)
     assert (tmp_path / "error.txt").exists() == (victim != "launcher")
     assert (tmp_path / "resume.ckpt").exists()
 
@@ -183,7 +171,7 @@ def test_two_processes_in_a_sweep_take_the_step_that_one_does(command, simulated
     line = [
         f"model={model}", "budget=smoke", "budget.samples=8", "trainer.precision=float32",
         "trainer.accelerator=cpu", "wandb.mode=disabled", f"data.root={simulated_data}",
-        "+table.rows.only.label=Only",
+        "+table.rows.only.label=Only", "figures=false",
     ]  # fmt: skip
     for devices in (1, 2):
         command(*line, f"trainer.devices={devices}", f"out={tmp_path / str(devices)}")
@@ -207,6 +195,10 @@ def test_fine_tuning_takes_the_network_and_weights_from_the_file(command, finish
         f"data.root={simulated_data}",
         f"out={tmp_path}",
         "budget=smoke",
+        "budget.samples=4",
+        "recipe.batch_size=2",
+        "recipe.crop=[128,64]",
+        "figures=false",
         "wandb.mode=disabled",
     ]
     assert "other switches" in command(*line, "model=oem_hwnet", code=1).stderr

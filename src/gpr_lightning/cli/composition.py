@@ -133,6 +133,6 @@ def _leaf_keys(config: dict[str, Any], prefix: str = "") -> Iterator[str]:
 def _check_config_dir(folder: Path) -> None:
     if not folder.is_dir():
         raise UserError(f"--config-dir {folder} is not a folder.")
-    for path in sorted(folder.glob("*/*.yaml")):
+    for path in sorted(folder.glob("*/*.yaml")) + sorted(folder.glob("hydra/launcher/*.yaml")):
         if resources.files(CONFIG_MODULE).joinpath(*path.relative_to(folder).parts).is_file():
             raise UserError(f"{path} has the name of a built-in config, which would silently win. Rename it.")

@@ -32,7 +32,7 @@ def run_search(request: Request, search: Search) -> None:
     def prepare(start: int, stop: int) -> list[Work]:
         unscored = [trial for trial in trials[start:stop] if trial.score() is None]
         if unscored:
-            propose(trials[:stop], settings, search.space)
+            propose(trials[:start], trials[start:stop], settings, search.space)
         work = []
         for trial in unscored:
             for job, folder in zip(search.jobs_for(trial.overrides()), trial.folders, strict=True):

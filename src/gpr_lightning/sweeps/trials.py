@@ -41,12 +41,12 @@ class Trial(NamedTuple):
         return fmean(read_json(folder.metrics)["val"][self.metric] for folder in self.folders)
 
 
-def propose(trials: list[Trial], settings: SearchSettings, space: Space) -> None:
-    """Give values to those of `trials` that have none, in the light of the others' scores."""
+def propose(earlier: list[Trial], batch: list[Trial], settings: SearchSettings, space: Space) -> None:
+    """Give values to those of `batch` that have none, in the light of the `earlier` trials' scores."""
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     distributions = {key: _distribution(values) for key, values in space.items()}
     study = optuna.create_study(direction="maximize")
-    for number, trial in enumerate(trials):
+    for number, trial in enumerate(earlier + batch):
         if not trial.is_proposed():
             # A seed for each trial, so that an interrupted search proposes what an unbroken one does.
             study.sampler = optuna.samplers.TPESampler(
@@ -56,8 +56,8 @@ def propose(trials: list[Trial], settings: SearchSettings, space: Space) -> None
             rounded = {key: _rounded(value, space[key]) for key, value in values.items()}
             study.tell(len(study.trials) - 1, state=TrialState.FAIL)  # it is added again below, as stored
             write_json(trial.path / PROPOSAL_FILE, {"format_version": FORMAT_VERSION, "values": rounded})
-        # Settings that diverge count as the worst score, so that they are not proposed again.
-        score = 0.0 if any(folder.status() == "failed" for folder in trial.folders) else trial.score()
+        # Settings that diverged count as the worst score, so that they are not proposed again.
+        score = (trial.score() or 0.0) if number < len(earlier) else None
         state = TrialState.RUNNING if score is None else TrialState.COMPLETE
         study.add_trial(
             create_trial(state=state, value=score, params=trial.values(), distributions=distributions)
