@@ -6,6 +6,7 @@ Signals go only to the command started here and to its descendants.
 """
 
 import argparse
+import itertools
 import json
 import random
 import signal
@@ -13,19 +14,28 @@ import sys
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 from safetensors.numpy import load_file
 
+VALIDATIONS = 12
 SWEEP = [
     "model=yolov8n", "model.scsa=false,true", "data.images=20", "budget=smoke", "budget.samples=240",
-    "budget.validations=12", "recipe.batch_size=4", "recipe.crop=[128,64]", "trainer.accelerator=cpu",
-    "figures=false",
+    f"budget.validations={VALIDATIONS}", "recipe.batch_size=4", "recipe.crop=[128,64]",
+    "trainer.accelerator=cpu", "figures=false",
 ]  # fmt: skip
 WAYS = ("SIGKILL to all", "SIGKILL to the launcher", "SIGINT to the launcher", "SIGINT to all")
 # The share of kills that wait for each moment. The others come in training, after a random delay.
 WHILE_STARTING, WHILE_WRITING = 0.2, 0.3
 SECONDS_TO_END = 30
+
+
+class Pace(NamedTuple):
+    """Seconds, as measured on the unbroken sweep."""
+
+    start: float
+    round: float
 
 
 def start(out: Path, settings: list[str]) -> psutil.Popen:
@@ -39,7 +49,12 @@ def start(out: Path, settings: list[str]) -> psutil.Popen:
         )
 
 
-def wait_for_moment(process: psutil.Popen, out: Path, chance: random.Random) -> str:
+def finish(process: psutil.Popen, out: Path) -> None:
+    if process.wait():
+        sys.exit(f"The sweep failed. See {out.with_suffix('.log')}")
+
+
+def wait_for_moment(process: psutil.Popen, out: Path, pace: Pace, chance: random.Random) -> str:
     """Return at the moment to strike, with its name."""
     began, draw = time.time_ns(), chance.random()
 
@@ -51,13 +66,13 @@ def wait_for_moment(process: psutil.Popen, out: Path, chance: random.Random) -> 
             time.sleep(0.005)
 
     if draw < WHILE_STARTING:
-        time.sleep(chance.uniform(0.5, 10))
+        time.sleep(chance.uniform(0, pace.start))
         return "starting"
     if draw < WHILE_STARTING + WHILE_WRITING:
         wait_until_written("resume.ckpt.partial")
         return "writing"
     wait_until_written("resume.ckpt")
-    time.sleep(chance.uniform(0, 2))
+    time.sleep(chance.uniform(0, 2 * pace.round))
     return "training"
 
 
@@ -96,36 +111,36 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_intermixed_args()
     options.folder.mkdir(parents=True)
-    clean, broken, chance = options.folder / "clean", options.folder / "broken", random.Random(options.seed)
+    clean, chance, began = options.folder / "clean", random.Random(options.seed), time.monotonic()
+    finish(start(clean, options.settings), clean)
+    training = [json.loads(path.read_bytes())["train_seconds"] for path in clean.glob("*/*/metrics.json")]
+    pace = Pace((time.monotonic() - began - sum(training)) / len(training), max(training) / VALIDATIONS)
 
-    faults = []
-    for number in range(options.kills):
-        process, way = start(broken, options.settings), WAYS[number % len(WAYS)]
-        moment = wait_for_moment(process, broken, chance)
-        if process.poll() is not None:
-            faults.append(f"the sweep ended with code {process.returncode} after only {number} kills")
-            break
-        family = process.children(recursive=True)
+    faults, sweeps, kills = [], [options.folder / "broken0"], 0
+    while kills < options.kills:
+        out, way = sweeps[-1], WAYS[kills % len(WAYS)]
+        process = start(out, options.settings)
+        moment = wait_for_moment(process, out, pace, chance)
+        if process.poll() is not None:  # it got through, so the other kills go to a new one
+            finish(process, out)
+            sweeps.append(options.folder / f"broken{len(sweeps)}")
+            continue
+        family, kills = process.children(recursive=True), kills + 1
         strike(process, way, family)
         code, orphans = process.wait(), survivors(family)
-        torn = ", a partial file is left" if any(broken.rglob("*.partial")) else ""
-        print(
-            f"{number + 1:2}. {way} while {moment}: code {code}, {len(family)} descendants{torn}", flush=True
-        )
-        faults += [f"kill {number + 1} left {orphan}" for orphan in orphans]
+        torn = ", a partial file is left" if any(out.rglob("*.partial")) else ""
+        print(f"{kills:2}. {way} while {moment}: code {code}, {len(family)} descendants{torn}", flush=True)
         for orphan in orphans:
+            faults.append(f"kill {kills} left {orphan}")
             orphan.kill()
+    finish(start(sweeps[-1], options.settings), sweeps[-1])
 
-    for out in (broken, clean):
-        if start(out, options.settings).wait():
-            sys.exit(f"The sweep failed. See {out.with_suffix('.log')}")
-    for job in sorted(clean.glob("*/seed0")):
-        expected, found = outcome(job), outcome(broken / job.relative_to(clean))
-        faults += [
-            f"{job.parent.name} differs in {name}" for name in expected if expected[name] != found[name]
-        ]
-        print(f"{job.parent.name}: mAP@0.5 on val and test", [split["map50"] for split in found["figures"]])
-    faults += [f"{path} is left over" for path in broken.rglob("*.partial")]
+    for job, out in itertools.product(sorted(clean.glob("*/seed0")), sweeps):
+        twin = out / job.relative_to(clean)
+        expected, found = outcome(job), outcome(twin)
+        faults += [f"{twin} differs in {name}" for name in expected if expected[name] != found[name]]
+        print(f"{twin}: mAP@0.5 on val and test", [split["map50"] for split in found["figures"]])
+    faults += [f"{path} is left over" for path in options.folder.rglob("*.partial")]
     print("\n".join(faults) or "Weights, figures and history are identical, and no process was left.")
     return bool(faults)
 

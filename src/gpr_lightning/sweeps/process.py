@@ -62,7 +62,8 @@ def run_in_process(
     finally:
         process.kill()
         process.wait()
-    if folder.status() not in ("done", "failed"):
+    # Under Slurm, the other ranks end well before the first has written the results.
+    if cause and folder.status() not in ("done", "failed"):
         write_text(folder.error, f"The training process {cause}.\n")
 
 
@@ -78,7 +79,9 @@ def _environment() -> dict[str, str]:
     }
 
 
-def _cause(code: int) -> str:
+def _cause(code: int) -> str | None:
+    if code == 0:
+        return None
     return (
         f"was killed by signal {-code}, perhaps for lack of memory" if code < 0 else f"ended with code {code}"
     )

@@ -4,8 +4,10 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from queue import SimpleQueue
 
 import submitit
@@ -55,13 +57,8 @@ def submit_local(
     slots = share_machine(launcher, largest, len(work))
     executor = submitit.LocalExecutor(launch.path)
     executor.update_parameters(timeout_min=YEAR_IN_MINUTES, stderr_to_stdout=True)
-    # Ignored signals are inherited: the jobs outlive the terminal, and Ctrl-C reaches them only through us.
-    handlers = {number: signal.signal(number, signal.SIG_IGN) for number in (signal.SIGHUP, signal.SIGINT)}
-    try:
+    with _detaching():
         job = executor.submit(_supervise, launch, work, slots, launcher.timeout_min, report)
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
     try:
         while not launch.is_alive() and not launch.ended.exists():
             if job.done():
@@ -71,6 +68,20 @@ def submit_local(
         launch.ended.touch()
         raise
     print(f"Started {len(work)} jobs, {len(slots)} at a time. Each writes log.txt in its folder.", flush=True)
+
+
+@contextmanager
+def _detaching() -> Iterator[None]:
+    """What starts in this block outlives the terminal, holds no pipe open, and never sees Ctrl-C itself."""
+    with ExitStack() as undo, Path(os.devnull).open("wb") as nowhere:
+        for number in (signal.SIGHUP, signal.SIGINT):
+            undo.callback(signal.signal, number, signal.signal(number, signal.SIG_IGN))
+        for stream in (1, 2):
+            saved = os.dup(stream)
+            undo.callback(os.close, saved)
+            undo.callback(os.dup2, saved, stream)
+            os.dup2(nowhere.fileno(), stream)
+        yield
 
 
 def _supervise(

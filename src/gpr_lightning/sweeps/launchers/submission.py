@@ -1,6 +1,7 @@
 """Hands jobs to a launcher, and follows them until they end."""
 
 import os
+import shlex
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -43,8 +44,12 @@ def submit(
 
 
 def how_to_stop(launch: Launch) -> str:
-    line = f"scancel --name {launch.path.name}" if launch.on_slurm else "Ctrl-C in the same command"
-    return f"The jobs go on if this shell ends, and the same command finds them again. To stop them: {line}"
+    way = (
+        f"scancel --name {launch.path.name}"
+        if launch.on_slurm
+        else f"Ctrl-C while the command waits, or touch {shlex.quote(str(launch.ended))}"
+    )
+    return f"The jobs go on if this shell ends, and the same command finds them again.\nTo stop them: {way}"
 
 
 def follow(launch: Launch) -> None:
