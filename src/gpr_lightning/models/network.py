@@ -1,9 +1,10 @@
-"""A network from its settings, and its size. Only fixed tables turn a name into code."""
+"""A network from its settings, and its size. A name is only ever looked up, never imported."""
 
 import torch
 from torch.utils.flop_counter import FlopCounterMode
 
 from gpr_lightning.errors import require_extra
+from gpr_lightning.models import plugins
 from gpr_lightning.models.interface import Network
 from gpr_lightning.models.yolo.baselines import build_yolo_baseline
 from gpr_lightning.models.yolo_networks import AnchorFreeNetwork, OemNetwork
@@ -25,6 +26,8 @@ def _construct(spec: NetworkSpec) -> Network:
         return AnchorFreeNetwork(spec, YoloV8(model), mpdiou=model.mpdiou)
     if model.family == "yolo":
         return build_yolo_baseline(spec, model.name)
+    if model.family == "plugin":
+        return plugins.networks[model.name](spec)
     # Importing either library takes seconds, which the other networks should not pay.
     if model.family == "torchvision":
         from gpr_lightning.models.libraries.torchvision_networks import build_torchvision_network
@@ -44,7 +47,11 @@ def count_gflops(spec: NetworkSpec, height: int = 640, width: int = 640, *, prod
     """Twice the multiply-accumulates of predicting on one image, in billions.
 
     Convolutions always count. Without `products`, linear layers and attention do not, as in the papers.
+    Wavelet transforms are left out, so every wavelet counts as Haar.
     """
+    if spec.model.family == "yolov5":
+        haar = spec.model.model_copy(update={"wavelet": "haar", "fast_haar": True})
+        spec = spec.model_copy(update={"model": haar})
     with torch.device("meta"):
         network = _construct(spec).eval().requires_grad_(False)
         with FlopCounterMode(display=False) as counter:

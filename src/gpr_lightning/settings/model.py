@@ -23,7 +23,6 @@ ModelSettings = Annotated[
     | PluginSettings,
     Field(discriminator="family"),
 ]
-FAMILIES = ("yolov5", "yolov8", "yolo", "torchvision", "rtdetr", "plugin")
 # Settings that leave the meaning of every weight as it is.
 FREE_WHEN_FINE_TUNING = {"mpdiou", "fast_haar", "paper", "rate_factor"}
 

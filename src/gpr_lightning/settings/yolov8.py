@@ -47,6 +47,8 @@ class YoloV8Settings(NetworkSettings):
                 raise ValueError(
                     f"{' and '.join(chosen)} replace the same layers: keep one, starting from model=yolov8n"
                 )
+        if self.scsa and self.attention_at != "p3":
+            raise ValueError("SCSA pools 7 × 7 cells, which only model.attention_at=p3 is sure to have")
         return self
 
     @property
