@@ -6,6 +6,7 @@ import sys
 import typer
 
 from gpr_lightning.cli.check import check
+from gpr_lightning.cli.convert import convert
 from gpr_lightning.cli.evaluate import evaluate
 from gpr_lightning.cli.info import info
 from gpr_lightning.cli.simulate import simulate
@@ -20,17 +21,22 @@ To train, give settings instead of a command:
   gpr-lightning +experiment=ablation_oem budget=quick    a table, on simulated data
   gpr-lightning +experiment=ablation_sesm data.root=DIR seed=0,1,2
   gpr-lightning model=oem_hwnet data.root=DIR out=runs/a
+  gpr-lightning +experiment=search data.root=DIR         tune on validation
 
 \b
-  model            sesm_yolo (default), oem_hwnet, yolov5s, yolov8n
+  +experiment      ablation_oem, ablation_sesm, baselines_oem, baselines_sesm, attention_sesm,
+                   blocks_sesm, necks_sesm, oem_readings, wavelets, search
+  model            sesm_yolo (default), oem_hwnet, yolov5s, yolov8n, or another baseline
   data             interlayer (default) or crack_cavity, both simulated
   data.root        a folder of images with YOLO, Pascal VOC or COCO labels
+  data.folds       K, for grouped cross-validation
   recipe           strip (default) or paper
   budget           smoke, quick, standard (default), long
   seed             0 by default; a list repeats every row
   init             a model file to fine-tune from
   out              by default a folder under runs/ that follows from the settings
   trainer.devices  how many GPUs, or CPU processes, share each batch
+  hydra/launcher   submitit_local (jobs side by side) or submitit_slurm
   wandb.mode       offline (default), online, disabled
 
 Add --cfg job to see every setting, or --config-dir DIR to use your own experiments.
@@ -44,7 +50,7 @@ tools = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for tool in (simulate, check, evaluate, info):
+for tool in (simulate, check, evaluate, info, convert):
     tools.command()(tool)
 
 
@@ -63,5 +69,6 @@ def main() -> None:
     except (UserError, OSError) as error:
         sys.exit(f"error: {error}")
     except KeyboardInterrupt:
-        print("\nInterrupted. The same command continues from the last validation.", file=sys.stderr)
+        advice = " The same command continues from the last validation." if trains else ""
+        print(f"\nInterrupted.{advice}", file=sys.stderr)
         sys.exit(130)
