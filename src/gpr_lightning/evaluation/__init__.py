@@ -1,1 +1,1 @@
-"""Detection metrics."""
+"""Detection metrics and their statistics."""

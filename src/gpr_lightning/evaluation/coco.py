@@ -8,6 +8,7 @@ import torch
 from torchmetrics.detection import MeanAveragePrecision
 
 from gpr_lightning.data.dataset import Scan
+from gpr_lightning.evaluation.coco_matching import best_per_class
 from gpr_lightning.evaluation.matching import IOU_THRESHOLDS
 from gpr_lightning.inference.detections import Detections
 
@@ -27,7 +28,7 @@ def coco_average_precision(
     )
     metric.warn_on_many_detections = False
     # Scoring is quicker without the boxes that the limit would drop anyway.
-    kept = [_best_per_class(found, max_detections) for found in predictions]
+    kept = [best_per_class(found, max_detections) for found in predictions]
     metric.update(
         [
             {name: torch.tensor(getattr(found, name)) for name in ("boxes", "scores", "labels")}
@@ -43,12 +44,6 @@ def coco_average_precision(
     by_class = result["precision"][:, :, :, 0, -1].mean(dim=1).T.numpy()
     classes = result["classes"].reshape(-1).tolist()
     return {label: by_class[classes.index(label)] for label in labelled}
-
-
-def _best_per_class(found: Detections, limit: int) -> Detections:
-    found = found[np.lexsort((-found.scores, found.labels))]
-    rank = np.arange(len(found)) - np.searchsorted(found.labels, found.labels)
-    return found[rank < limit]
 
 
 def coco_results(predictions: Sequence[Detections], scans: Sequence[Scan]) -> list[dict[str, Any]]:

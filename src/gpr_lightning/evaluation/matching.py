@@ -10,6 +10,8 @@ from gpr_lightning.data.dataset import Scan
 from gpr_lightning.inference.detections import Detections
 
 IOU_THRESHOLDS = np.linspace(0.5, 0.95, 10)
+COCO_MAX_DETECTIONS = 100
+YOLO_MAX_DETECTIONS = 300
 
 
 class Ranking(NamedTuple):
@@ -18,6 +20,11 @@ class Ranking(NamedTuple):
     scores: np.ndarray  # (n,)
     correct: np.ndarray  # (n, 10): at each IoU threshold
     objects: int  # how many there were to find
+
+
+def detection_limit(scans: Sequence[Scan], usual: int) -> int:
+    """The usual limit would cap the recall on a long strip with hundreds of objects."""
+    return max(usual, 2 * max(len(scan.labels) for scan in scans))
 
 
 def rank_detections(

@@ -7,13 +7,15 @@ import numpy as np
 
 from gpr_lightning.data.dataset import Scan
 from gpr_lightning.evaluation.coco import coco_average_precision
-from gpr_lightning.evaluation.matching import rank_detections
+from gpr_lightning.evaluation.matching import (
+    COCO_MAX_DETECTIONS,
+    YOLO_MAX_DETECTIONS,
+    detection_limit,
+    rank_detections,
+)
 from gpr_lightning.evaluation.operating_point import best_threshold, precision_recall_f1
 from gpr_lightning.evaluation.yolo_style import yolo_average_precision
 from gpr_lightning.inference.detections import Detections
-
-COCO_MAX_DETECTIONS = 100
-YOLO_MAX_DETECTIONS = 300
 
 
 def score(
@@ -26,10 +28,8 @@ def score(
 
     Pass no `threshold` only for validation: the best one for these very scans is then chosen.
     """
-    # The usual limits would cap the recall on a long strip with hundreds of objects.
-    needed = 2 * max(len(scan.labels) for scan in scans)
-    coco = coco_average_precision(predictions, scans, max(COCO_MAX_DETECTIONS, needed))
-    rankings = rank_detections(predictions, scans, max(YOLO_MAX_DETECTIONS, needed))
+    coco = coco_average_precision(predictions, scans, detection_limit(scans, COCO_MAX_DETECTIONS))
+    rankings = rank_detections(predictions, scans, detection_limit(scans, YOLO_MAX_DETECTIONS))
     coco_table = np.array(list(coco.values()))
     yolo_table = np.array([yolo_average_precision(ranking) for ranking in rankings.values()])
     if threshold is None:
