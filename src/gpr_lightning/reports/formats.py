@@ -1,8 +1,6 @@
-"""A table as Markdown, LaTeX and HTML. Class names are users' text, so every cell is escaped."""
+"""A table as Markdown and LaTeX. Class names are users' text, so every cell is escaped."""
 
 import re
-
-from jinja2 import Environment, PackageLoader
 
 from gpr_lightning.reports.table import Table
 
@@ -19,6 +17,8 @@ _LATEX = str.maketrans(
         "*": "{*}",
         "±": r"$\pm$",
         "×": r"$\times$",
+        "−": "$-$",
+        "Δ": r"$\Delta$",
         "\n": " ",
     }
 )
@@ -34,9 +34,8 @@ def as_markdown(table: Table) -> str:
     def escape(text: str) -> str:
         return re.sub(r"([\\`*\[\]<>|&$~]|(?<!\w)_|_(?!\w))", r"\\\1", " ".join(text.split()))
 
-    head, *body = aligned_rows(
-        [[escape(cell).rjust(2) for cell in row] for row in [table.headings, *table.rows]]
-    )
+    headings = [escape(heading).rjust(2) for heading in table.headings]  # room for the rule's "-:"
+    head, *body = aligned_rows([headings, *(list(map(escape, row)) for row in table.rows)])
     rule = ["-" * len(head[0]), *("-" * (len(cell) - 1) + ":" for cell in head[1:])]
     lines = [f"| {' | '.join(row)} |" for row in [head, rule, *body]]
     return "\n".join([f"## {escape(table.title)}", "", *lines, "", *map(escape, table.notes), ""])
@@ -46,14 +45,13 @@ def as_latex(table: Table) -> str:
     def line(row: list[str]) -> str:
         return " & ".join(cell.translate(_LATEX) for cell in row) + r" \\"
 
-    caption = " ".join([f"{table.title}.", *table.notes]).translate(_LATEX)
     return "\n".join(
         [
-            r"% Needs \usepackage{booktabs,graphicx}",
+            r"% \input this into a document that has \usepackage{booktabs,graphicx}",
             r"\begin{table}",
             r"\centering",
-            rf"\caption{{{caption}}}",
-            r"\resizebox{\linewidth}{!}{%",
+            rf"\caption{{{table.title.translate(_LATEX)}}}",
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"\begin{{tabular}}{{l{'r' * (len(table.headings) - 1)}}}",
             r"\toprule",
             line(table.headings),
@@ -61,12 +59,9 @@ def as_latex(table: Table) -> str:
             *map(line, table.rows),
             r"\bottomrule",
             r"\end{tabular}}",
+            r"\par\smallskip\raggedright\footnotesize",
+            *(note.translate(_LATEX) for note in table.notes),
             r"\end{table}",
             "",
         ]
     )
-
-
-def as_html(table: Table) -> str:
-    environment = Environment(loader=PackageLoader(__package__, "."), autoescape=True, trim_blocks=True)
-    return environment.get_template("table.html.jinja").render(table=table)

@@ -3,8 +3,9 @@
 from typing import Any
 
 from gpr_lightning.reports.formats import aligned_rows
+from gpr_lightning.reports.notes import SIMULATED_NOTE
 from gpr_lightning.reports.results import TEST_METRICS
-from gpr_lightning.reports.table import COLUMNS, SIMULATED_NOTE
+from gpr_lightning.reports.table import COLUMNS
 
 
 def summarise(splits: dict[str, dict[str, Any]], *, simulated: bool) -> str:

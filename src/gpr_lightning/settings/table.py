@@ -20,7 +20,10 @@ class Row(Settings):
 
 
 class TableSettings(Settings):
-    """Every row is compared with the `reference` row, by default the first. `notes` go below the table."""
+    """Every row is compared with the `reference` row, by default the first, on the metric `compare`.
+
+    `notes` go below the table.
+    """
 
     name: Slug = "sweep"
     title: str = "Results"
@@ -35,6 +38,7 @@ class TableSettings(Settings):
     )
     rows: dict[Slug, Row] = Field(default_factory=dict)
     reference: Slug | None = None
+    compare: Literal["map50", "map50_95"] = "map50"
     notes: tuple[str, ...] = ()
 
     @model_validator(mode="after")

@@ -1,7 +1,5 @@
 """One Weights & Biases run per job. It mirrors the local files, so losing it never fails the training."""
 
-import os
-import secrets
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,9 +9,10 @@ from typing import Any
 from lightning import Callback
 
 from gpr_lightning.data.images import read_image
-from gpr_lightning.files import write_text
+from gpr_lightning.reports.results import COSTS
 from gpr_lightning.settings.run import RunSettings
 from gpr_lightning.training.module import DetectorModule
+from gpr_lightning.training.wandb_session import start_run
 
 IMAGES_SHOWN = 8
 
@@ -27,28 +26,16 @@ class WandbRun(Callback):
     def start(self, settings: RunSettings, folder: Path, variant: str, group: str | None) -> None:
         if settings.wandb.mode == "disabled":
             return
-        os.environ["WANDB_ERROR_REPORTING"] = "false"
-        id_file = folder / "wandb-id.txt"
-        if not id_file.exists():
-            write_text(id_file, secrets.token_hex(6))
+        fold = "" if settings.data.fold is None else f"-fold{settings.data.fold}"
         with self._harmless():
-            import wandb
-
-            self.run = wandb.init(
-                mode=settings.wandb.mode,
-                project=settings.wandb.project,
-                entity=settings.wandb.entity,
-                dir=folder,
-                id=id_file.read_text(),
-                resume="allow" if settings.wandb.mode == "online" else None,
-                name=f"{variant}-seed{settings.seed}",
+            self.run = start_run(
+                settings.wandb,
+                folder,
+                simulated=self.module.dataset.simulated,
+                name=f"{variant}-seed{settings.seed}{fold}",
                 group=group,
                 job_type=variant[:64],
-                tags=["simulated" if self.module.dataset.simulated else "real"],
                 config=settings.model_dump(mode="json") | {"variant": variant},
-                settings=wandb.Settings(
-                    console="off", disable_git=True, silent=settings.wandb.mode == "offline"
-                ),
             )
             self.run.define_metric("*", step_metric="samples")
 
@@ -96,9 +83,7 @@ class WandbRun(Callback):
                 for split in ("val", "test")
                 for name, value in metrics[split].items()
             }
-            self.run.summary.update(
-                flat | {name: metrics[name] for name in ("parameters", "gflops", "train_seconds")}
-            )
+            self.run.summary.update(flat | {name: metrics[name] for name in (*COSTS, "train_seconds")})
 
     def finish(self, *, failed: bool) -> None:
         if self.run is not None:
