@@ -9,6 +9,7 @@ from gpr_lightning.cli.check import check
 from gpr_lightning.cli.convert import convert
 from gpr_lightning.cli.evaluate import evaluate
 from gpr_lightning.cli.info import info
+from gpr_lightning.cli.report import report
 from gpr_lightning.cli.simulate import simulate
 from gpr_lightning.errors import UserError
 
@@ -50,7 +51,7 @@ tools = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for tool in (simulate, check, evaluate, info, convert):
+for tool in (simulate, check, evaluate, report, info, convert):
     tools.command()(tool)
 
 
