@@ -10,7 +10,7 @@ mem_per_cpu: null
 mem_per_gpu: null
 timeout_min: 240
 max_num_timeout: 10  # how often a job that runs out of time is requeued
-signal_delay_s: 30  # how long before the time limit that happens
+signal_delay_s: 60  # how long before the time limit that happens
 array_parallelism: 256
 partition: null
 report_partition: null  # for the job that builds the table, which takes no GPU; null: partition

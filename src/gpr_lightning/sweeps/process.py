@@ -1,6 +1,7 @@
 """One job in a process of its own, so that no crash, leak or DDP relaunch reaches the other jobs."""
 
 import os
+import signal
 import subprocess
 import sys
 from collections.abc import Mapping
@@ -54,7 +55,7 @@ def run_in_process(
     except subprocess.TimeoutExpired:
         cause = f"ran for longer than hydra.launcher.timeout_min={minutes:g}"
     except KeyboardInterrupt:
-        process.terminate()
+        process.send_signal(signal.SIGINT if os.name == "posix" else signal.SIGTERM)
         with suppress(subprocess.TimeoutExpired):
             process.wait(SECONDS_TO_STOP)
         folder.error.unlink(missing_ok=True)

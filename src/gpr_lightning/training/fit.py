@@ -1,15 +1,10 @@
 """One job from its folder to its results: train or resume, test the best weights, write everything."""
 
-import logging
-import warnings
 from pathlib import Path
 
 import cv2
 import safetensors.torch
 import torch
-from lightning import Callback, Trainer
-from lightning.pytorch.callbacks import ModelCheckpoint
-from lightning.pytorch.plugins.environments import LightningEnvironment
 
 from gpr_lightning.data.dataset import Dataset
 from gpr_lightning.data.split_file import load_split
@@ -17,7 +12,6 @@ from gpr_lightning.files import write_json
 from gpr_lightning.models.network import Network, count_parameters
 from gpr_lightning.settings.model import model_name
 from gpr_lightning.settings.run import RunSettings
-from gpr_lightning.training.checkpoints import SafeCheckpointIO
 from gpr_lightning.training.datamodule import ScanDataModule
 from gpr_lightning.training.hardware import Hardware, choose_hardware
 from gpr_lightning.training.job import FORMAT_VERSION, JobFolder
@@ -28,6 +22,7 @@ from gpr_lightning.training.progress import TrainingProgress
 from gpr_lightning.training.results import collect_metrics, write_results
 from gpr_lightning.training.strip_plan import StripPlan
 from gpr_lightning.training.sync_batch_norm import synchronise_batch_norm
+from gpr_lightning.training.trainer import make_trainer, quieten_lightning
 from gpr_lightning.training.wandb_run import WandbRun
 
 
@@ -42,7 +37,7 @@ def make_plan(settings: RunSettings, dataset: Dataset) -> Plan:
 
 def fit(folder: JobFolder, variant: str, group: str | None) -> None:
     """Under DDP, every process runs this, and the first one reports."""
-    _quieten_lightning()
+    quieten_lightning()
     cv2.setNumThreads(1)  # its pool would compete with PyTorch's for the cores
     settings, dataset = folder.read_settings(), load_split(folder.split)
     hardware = choose_hardware(settings.trainer)
@@ -58,7 +53,7 @@ def fit(folder: JobFolder, variant: str, group: str | None) -> None:
     data = ScanDataModule(dataset, plan, hardware, steps_done=lambda: module.record.steps_done)
 
     wandb_run = WandbRun(module)
-    trainer = _make_trainer(folder, plan, hardware, [wandb_run])
+    trainer = make_trainer(folder, plan, hardware, [wandb_run])
     resuming = folder.resume_state.exists()
     if trainer.is_global_zero:
         print(_describe(settings, module, hardware, resuming), flush=True)
@@ -97,32 +92,6 @@ def load_initial_weights(network: Network, path: Path) -> None:
     )
 
 
-def _make_trainer(folder: JobFolder, plan: Plan, hardware: Hardware, callbacks: list[Callback]) -> Trainer:
-    distributed = hardware.devices > 1
-    keep_latest = ModelCheckpoint(
-        folder.path, folder.resume_state.stem, enable_version_counter=False, save_on_train_epoch_end=True
-    )
-    return Trainer(
-        accelerator=hardware.accelerator,
-        devices=hardware.devices // hardware.nodes,
-        num_nodes=hardware.nodes,
-        strategy="ddp" if distributed else "auto",
-        sync_batchnorm=distributed and hardware.accelerator == "cuda",
-        use_distributed_sampler=False,
-        precision=hardware.precision,
-        benchmark=plan.framing.kind == "strip",
-        # A job starts its own ranks under any scheduler, unless our Slurm launcher has set their variables.
-        plugins=[SafeCheckpointIO(), LightningEnvironment()],
-        callbacks=[*callbacks, keep_latest],
-        max_epochs=plan.length.rounds,
-        num_sanity_val_steps=0,
-        default_root_dir=folder.path,
-        logger=False,
-        enable_progress_bar=False,
-        enable_model_summary=False,
-    )
-
-
 def _describe(settings: RunSettings, module: DetectorModule, hardware: Hardware, resuming: bool) -> str:
     dataset, plan = module.dataset, module.plan
     sizes = ", ".join(f"{len(scans)} {split}" for split, scans in dataset.splits.items())
@@ -139,19 +108,3 @@ def _describe(settings: RunSettings, module: DetectorModule, hardware: Hardware,
         "W&B": settings.wandb.mode,
     }
     return "\n".join(f"{name:<8} {text}" for name, text in lines.items())
-
-
-def _quieten_lightning() -> None:
-    """Drop its banners and its advice about choices that are deliberate here."""
-    for name in ("lightning.pytorch", "lightning.fabric"):
-        logging.getLogger(name).setLevel(logging.WARNING)
-    for message in (
-        "does not have many workers",
-        "exists and is not empty",
-        "GPU available but not used",
-        "`DistributedSampler` during `trainer.test",
-        "Grad strides do not match bucket view",
-        "LeafSpec",
-        "`srun` command is available",
-    ):
-        warnings.filterwarnings("ignore", message=f".*{message}")

@@ -34,6 +34,7 @@ class TrainingProgress(Callback):
         self.started, self.first_step = time.perf_counter(), self.module.record.steps_done
         self.task = self.bar.add_task("", total=self.module.plan.length.steps, completed=self.first_step)
         self.bar.start()
+        self.console.show_cursor()  # or a killed job would leave the terminal without one
 
     def on_train_batch_end(self, *_: Any, **__: Any) -> None:
         self.bar.advance(self.task)
