@@ -65,7 +65,8 @@ def run_in_process(
         process.wait()
     # Under Slurm, the other ranks end well before the first has written the results.
     if cause and folder.status() not in ("done", "failed"):
-        write_text(folder.error, f"The training process {cause}.\n")
+        with suppress(FileNotFoundError):  # another rank's task wrote it at the same moment
+            write_text(folder.error, f"The training process {cause}.\n")
 
 
 def _environment() -> dict[str, str]:

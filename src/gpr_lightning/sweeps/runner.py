@@ -6,7 +6,7 @@ from typing import Any
 from gpr_lightning.files import read_json
 from gpr_lightning.reports.summary import summarise
 from gpr_lightning.sweeps.batch import make_ready, require_done, run_batch
-from gpr_lightning.sweeps.collection import job_folder, write_sweep_results
+from gpr_lightning.sweeps.collection import job_folder, write_manifest, write_sweep_results
 from gpr_lightning.sweeps.datasets import Datasets
 from gpr_lightning.sweeps.identity import default_folder, job_identity
 from gpr_lightning.sweeps.process import Work
@@ -26,6 +26,8 @@ def run_request(request: Request) -> None:
     print(f"Working in {out}", flush=True)
 
     def prepare() -> list[Work]:
+        if table:
+            write_manifest(out, table, jobs)
         work = []
         for number, (job, folder) in enumerate(zip(jobs, folders, strict=True), start=1):
             heading = f"[{number}/{len(jobs)}] {job.describe()}"
@@ -37,7 +39,9 @@ def run_request(request: Request) -> None:
             work.append(Work(folder, job.variant, out.resolve().name if table else None, heading))
         return work
 
-    report = partial(write_sweep_results, out, table, jobs) if table else None
+    report = (
+        partial(write_sweep_results, out, table, jobs, figures=jobs[0].settings.figures) if table else None
+    )
     if run_batch(out, identity, request.launcher, prepare, report):
         require_done(folders)
         if not table:
@@ -62,3 +66,5 @@ def _print_run(folder: JobFolder) -> None:
         f"\n{summarise({split: metrics[split] for split in ('val', 'test')}, simulated=metrics['simulated'])}"
     )
     print(f"\nThe model is {folder.model}")
+    if (report := folder.path / "report.html").exists():
+        print(f"Its report is {report}")

@@ -20,6 +20,7 @@ from gpr_lightning.training.paper_plan import PaperPlan
 from gpr_lightning.training.plan import Plan
 from gpr_lightning.training.progress import TrainingProgress
 from gpr_lightning.training.results import collect_metrics, write_results
+from gpr_lightning.training.run_report import write_run_report
 from gpr_lightning.training.strip_plan import StripPlan
 from gpr_lightning.training.sync_batch_norm import synchronise_batch_norm
 from gpr_lightning.training.trainer import make_trainer, quieten_lightning
@@ -71,6 +72,8 @@ def fit(folder: JobFolder, variant: str, group: str | None) -> None:
             _write_trial(folder, module)
     finally:
         wandb_run.finish(failed=not folder.metrics.exists())
+    if trainer.is_global_zero and group is None and settings.figures:  # a sweep has one report for all
+        write_run_report(folder)
 
 
 def _write_trial(folder: JobFolder, module: DetectorModule) -> None:

@@ -3,6 +3,7 @@
 import shutil
 import signal
 import threading
+import time
 from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
@@ -17,6 +18,7 @@ from gpr_lightning.sweeps.process import Work, run_in_process
 from gpr_lightning.training.worker import CORES_VARIABLE
 
 REPORT_MINUTES = 60
+LONGEST_GRACE_SECONDS = 3600
 _SAME_FOR_REPORT = {"cpus_per_task", "mem_per_cpu", "account", "qos", "exclude", "comment", "setup"}
 _SAME_IN_SUBMITIT = _SAME_FOR_REPORT | {
     "nodes", "mem_per_gpu", "array_parallelism", "signal_delay_s", "partition", "constraint", "gres",
@@ -42,8 +44,10 @@ class Rank(submitit.helpers.Checkpointable):
         signal.signal(signal.SIGTERM, lambda *_: stopped.set())
         log = work.folder.log if task.global_rank == 0 else None
         run_in_process(work, {name: str(value) for name, value in variables.items()}, log)
-        if stopped.is_set():
+        if stopped.is_set() and work.folder.status() != "done":
             work.folder.error.unlink(missing_ok=True)
+            # A job that ends during its grace time counts as complete, and is not requeued.
+            time.sleep(LONGEST_GRACE_SECONDS)
         elif work.folder.status() == "failed":
             raise SystemExit(1)  # so that Slurm ends the other ranks, and lists the job as failed
 
