@@ -3,9 +3,15 @@
 from importlib import import_module
 from typing import Any
 
-__all__ = ["Detector", "UserError", "read_survey"]
+__all__ = ["Detector", "UserError", "read_study", "read_survey", "train"]
 
-_HOMES = {"Detector": "inference.detector", "UserError": "errors", "read_survey": "radar.reading"}
+_HOMES = {
+    "Detector": "inference.detector",
+    "UserError": "errors",
+    "read_study": "sweeps.collection",
+    "read_survey": "radar.reading",
+    "train": "cli.train",
+}
 
 
 def __getattr__(name: str) -> Any:
