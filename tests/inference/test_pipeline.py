@@ -21,7 +21,7 @@ STRIP = StripFraming(scale_across=0.5, scale_down=0.5, width=256, height=128, ov
 
 
 class BarFinder(torch.nn.Linear):
-    strides = (8, 16, 32)
+    side_step, nms_free = 32, False
 
     def __init__(self):
         super().__init__(1, 1)

@@ -1,63 +1,146 @@
-"""A trained detector, and its file."""
+"""A trained detector, and its file. PyTorch is imported only for a network that needs it."""
 
+from collections.abc import Callable, Iterable, Iterator
 from os import PathLike
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Any, Self, overload
 
 import numpy as np
-import safetensors.torch
-import torch
+from pydantic import ValidationError
 
 from gpr_lightning.data.images import read_image
 from gpr_lightning.errors import UserError
 from gpr_lightning.files import replacing
+from gpr_lightning.inference.defects import Defects, locate
 from gpr_lightning.inference.detections import Detections
 from gpr_lightning.inference.model_card import METADATA_KEY, ModelCard, read_card
-from gpr_lightning.inference.pipeline import detect
-from gpr_lightning.models.network import Network, build_network
+from gpr_lightning.inference.onnx_runner import OnnxRunner
+from gpr_lightning.inference.streaming import Runner, find_boxes
+from gpr_lightning.inference.survey_view import SurveyPicture, view_survey
+from gpr_lightning.inference.tiling import Picture, plan_tiles
+from gpr_lightning.radar.reading import SURVEY_SUFFIXES, open_survey
+from gpr_lightning.radar.survey import Survey
+from gpr_lightning.radar.survey_image import SurveyImage
+from gpr_lightning.settings.prediction import PredictOptions
+
+if TYPE_CHECKING:
+    from gpr_lightning.models.network import Network
+
+File = str | PathLike[str]
 
 
-def save_model(path: Path, network: Network, card: ModelCard) -> None:
+def save_model(path: Path, network: "Network", card: ModelCard) -> None:
+    import safetensors.torch
+
     weights = {name: tensor.cpu().contiguous() for name, tensor in network.state_dict().items()}
     with replacing(path) as stream:
         stream.write(safetensors.torch.save(weights, {METADATA_KEY: card.model_dump_json()}))
 
 
 class Detector:
-    """Finds defects in B-scan images: `Detector.load("model.safetensors").predict("scan.png")`."""
+    """Finds defects in images and raw surveys: `Detector.load("model.safetensors").predict("scan.png")`."""
 
-    def __init__(self, network: Network, card: ModelCard) -> None:
-        self.network = network.folded()
+    def __init__(self, network: "Network | OnnxRunner", card: ModelCard) -> None:
         self.card = card
+        if isinstance(network, OnnxRunner):
+            self.runner: Runner = network
+        else:
+            from gpr_lightning.inference.pipeline import TorchRunner
+
+            self.network = network.folded()
+            self.runner = TorchRunner(self.network)
 
     @classmethod
-    def load(cls, path: str | PathLike[str], device: str | None = None) -> Self:
-        """Open a model file, on a GPU if there is one and `device` is not given."""
-        card = read_card(Path(path))
-        with torch.random.fork_rng(devices=[]):  # loading must not disturb the caller's random numbers
-            network = build_network(card.network)
-        try:
-            network.load_state_dict(safetensors.torch.load_file(path))
-        except RuntimeError as error:
-            raise UserError(
-                f"{path} is damaged: its weights do not fit the network that it names."
-            ) from error
-        return cls(network.to(device or ("cuda" if torch.cuda.is_available() else "cpu")), card)
+    def load(cls, path: File, device: str | None = None) -> Self:
+        """Open a model file, on a GPU if there is one and `device` is not given, or an export, on the CPU."""
+        path = Path(path)
+        if path.suffix.lower() == ".onnx" and path.is_file():
+            if device not in (None, "cpu"):
+                raise UserError(f"{path} runs on the CPU. For {device}, give its model.safetensors.")
+            runner = OnnxRunner(path.read_bytes(), path)
+            return cls(runner, runner.card)
+        card = read_card(path)
+        from gpr_lightning.inference.pipeline import load_network
+
+        return cls(load_network(path, card, device), card)
 
     @property
     def class_names(self) -> tuple[str, ...]:
         return self.card.class_names
 
-    def predict(self, image: np.ndarray | str | PathLike[str], threshold: float | None = None) -> Detections:
-        """The boxes in an image file or a (height, width) uint8 array, best first.
+    @overload
+    def predict(self, scan: Survey, threshold: float | None = None, **options: Any) -> Defects: ...
+    @overload
+    def predict(
+        self, scan: np.ndarray | File, threshold: float | None = None, **options: Any
+    ) -> Detections: ...
+
+    def predict(
+        self, scan: Survey | np.ndarray | File, threshold: float | None = None, **options: Any
+    ) -> Detections:
+        """The boxes in an image file or a (height, width) uint8 array, best first; or the `Defects` along a
+        raw file or `Survey`, for which `options` are those of `PredictOptions`.
 
         Without `threshold`, the one chosen on validation applies.
         """
-        if not isinstance(image, np.ndarray):
-            image = read_image(Path(image))
-        if image.ndim != 2 or image.dtype != np.uint8 or not image.size:
+        if isinstance(scan, np.ndarray) or not _is_raw(scan):
+            if options:
+                raise UserError(f"An image takes no {', '.join(options)}: that is for raw surveys.")
+            assert not isinstance(scan, Survey)
+            return next(self.predict_images([scan], threshold))
+        try:
+            chosen = PredictOptions(**options)
+        except ValidationError as error:
+            raise UserError("; ".join(f"{e['loc'][0]}: {e['msg']}" for e in error.errors())) from None
+        if not isinstance(scan, Survey):
+            scan = open_survey(Path(scan), chosen)
+        elif late := options.keys() & {"channel", "trace_spacing_m", "sample_interval_ns"}:
+            raise UserError(f"The survey is already open. Give {', '.join(sorted(late))} to read_survey.")
+        return self.follow(view_survey(scan, self.card, chosen), chosen.permittivity, threshold)
+
+    def predict_images(
+        self, images: Iterable[np.ndarray | File], threshold: float | None = None
+    ) -> Iterator[Detections]:
+        """As `predict` for each image, but quicker, because their tiles share batches."""
+        return self._find(map(self.readable, images), threshold)
+
+    def follow(
+        self,
+        image: SurveyImage,
+        permittivity: float,
+        threshold: float | None = None,
+        watch: Callable[[int, np.ndarray], None] | None = None,
+    ) -> Defects:
+        """The defects along a survey. `watch` is shown each run of columns as it is read."""
+        # A letterbox model sees the road in pieces as long as its training images.
+        span = self.card.image_size[0] if self.card.image_size else None
+        if span is None and self.card.framing.kind == "letterbox":
+            raise UserError("This model does not say how long its images were. `convert` the survey first.")
+        picture = SurveyPicture(image, watch)
+        self._check_frame(picture.shape, span)
+        return locate(next(self._find([picture], threshold, span)), image, permittivity)
+
+    def readable(self, image: np.ndarray | File) -> np.ndarray:
+        """The pixels of an image that this detector can take. Any other raises `UserError`."""
+        pixels = image if isinstance(image, np.ndarray) else read_image(Path(image))
+        if pixels.ndim != 2 or pixels.dtype != np.uint8 or not pixels.size:
             raise UserError(
-                f"Expected a (height, width) uint8 array, not {image.dtype} of shape {image.shape}."
+                f"Expected a (height, width) uint8 array, not {pixels.dtype} of shape {pixels.shape}."
             )
-        found = detect(self.network, self.card.framing, image)
-        return found[found.scores >= (self.card.threshold if threshold is None else threshold)]
+        self._check_frame(pixels.shape)
+        return pixels
+
+    def _check_frame(self, shape: tuple[int, ...], span: int | None = None) -> None:
+        if isinstance(self.runner, OnnxRunner):
+            frame = plan_tiles(shape, self.card.framing, self.runner.stride, span).frame
+            self.runner.check_frame(frame, (shape[0], span or shape[1]))
+
+    def _find(
+        self, pictures: Iterable[Picture], threshold: float | None, span: int | None = None
+    ) -> Iterator[Detections]:
+        threshold = self.card.threshold if threshold is None else threshold
+        return find_boxes(self.runner, self.card.framing, pictures, threshold, span)
+
+
+def _is_raw(scan: Survey | File) -> bool:
+    return isinstance(scan, Survey) or Path(scan).suffix.lower() in SURVEY_SUFFIXES

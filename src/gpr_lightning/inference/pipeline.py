@@ -1,11 +1,16 @@
 """A PyTorch network on the detection path."""
 
+from pathlib import Path
+
 import numpy as np
+import safetensors.torch
 import torch
 
+from gpr_lightning.errors import UserError
 from gpr_lightning.inference.detections import Detections
+from gpr_lightning.inference.model_card import ModelCard
 from gpr_lightning.inference.streaming import find_boxes
-from gpr_lightning.models.network import Network
+from gpr_lightning.models.network import Network, build_network
 from gpr_lightning.settings.framing import Framing
 
 
@@ -14,8 +19,8 @@ class TorchRunner:
 
     def __init__(self, network: Network) -> None:
         self.network = network
-        self.stride = max(network.strides)
-        self.nms_free = getattr(network, "nms_free", False)
+        self.stride = network.side_step
+        self.nms_free = network.nms_free
         self.device = next(network.parameters()).device
 
     @torch.no_grad()
@@ -32,3 +37,16 @@ def detect(network: Network, framing: Framing, image: np.ndarray) -> Detections:
     """
     (found,) = find_boxes(TorchRunner(network), framing, [image])
     return found
+
+
+def load_network(path: Path, card: ModelCard, device: str | None) -> Network:
+    with torch.random.fork_rng(devices=[]):  # loading must not disturb the caller's random numbers
+        network = build_network(card.network)
+    try:
+        network.load_state_dict(safetensors.torch.load_file(path))
+    except RuntimeError as error:
+        raise UserError(f"{path} is damaged: its weights do not fit the network that it names.") from error
+    try:
+        return network.to(device or ("cuda" if torch.cuda.is_available() else "cpu"))
+    except (RuntimeError, AssertionError) as error:
+        raise UserError(f"PyTorch cannot use the device {device} ({error}). Choose cpu.") from None

@@ -20,7 +20,7 @@ PIXELS_PER_BATCH = 16 * 256 * 128
 
 
 class Runner(Protocol):
-    """A network in some runtime. `stride` is its coarsest level's."""
+    """A network in some runtime. The sides of its input are multiples of `stride`."""
 
     stride: int
     nms_free: bool

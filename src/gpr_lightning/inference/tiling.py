@@ -79,7 +79,7 @@ class Tiling:
 
 
 def plan_tiles(shape: tuple[int, ...], framing: Framing, stride: int, span: int | None = None) -> Tiling:
-    """Lay out a (height, width) image for a network whose coarsest level has `stride`.
+    """Lay out a (height, width) image for a network whose input's sides are multiples of `stride`.
 
     A letterbox model sees the whole image at once, or `span` columns of it at a time.
     """

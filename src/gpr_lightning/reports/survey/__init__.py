@@ -1,0 +1,1 @@
+"""What `predict` writes: the list of defects, its map layer, labels to correct, and the report."""
