@@ -8,7 +8,9 @@ import typer
 from gpr_lightning.cli.check import check
 from gpr_lightning.cli.convert import convert
 from gpr_lightning.cli.evaluate import evaluate
+from gpr_lightning.cli.export import export
 from gpr_lightning.cli.info import info
+from gpr_lightning.cli.predict import predict
 from gpr_lightning.cli.report import report
 from gpr_lightning.cli.simulate import simulate
 from gpr_lightning.errors import UserError
@@ -51,7 +53,7 @@ tools = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for tool in (simulate, check, evaluate, report, info, convert):
+for tool in (simulate, check, evaluate, report, info, convert, predict, export):
     tools.command()(tool)
 
 
