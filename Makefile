@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+SURVEY := runs/survey-demo
 
-.PHONY: install demo test lint
+.PHONY: install demo survey-demo test lint
 
 install: $(INSTALLED)
 
@@ -13,6 +14,13 @@ $(INSTALLED): pyproject.toml constraints.txt
 
 demo: $(INSTALLED)
 	$(BIN)/python -m gpr_lightning +experiment=ablation_oem budget=quick
+
+survey-demo: $(INSTALLED)
+	$(BIN)/gpr-lightning model=sesm_yolo data.images=1000 'recipe.scale=[0.4,0.61]' 'recipe.crop=[256,128]' \
+		budget.samples=24000 budget.passes=0 budget.validations=6 out=$(SURVEY)/model
+	test -f $(SURVEY)/road/true_defects.csv || $(BIN)/gpr-lightning simulate --survey-km 2 --seed 7 --out $(SURVEY)/road
+	$(BIN)/gpr-lightning predict $(SURVEY)/model/model.safetensors $(SURVEY)/road/survey.rd3 --out $(SURVEY)/found --overwrite
+	$(BIN)/gpr-lightning evaluate $(SURVEY)/found $(SURVEY)/road/true_defects.csv
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
