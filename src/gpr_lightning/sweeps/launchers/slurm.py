@@ -2,7 +2,6 @@
 
 import shutil
 import signal
-import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable
@@ -15,6 +14,7 @@ from gpr_lightning.errors import UserError
 from gpr_lightning.settings.launcher import SlurmLauncher
 from gpr_lightning.sweeps.launchers.launch import Launch
 from gpr_lightning.sweeps.process import Work, run_in_process
+from gpr_lightning.training.job import Status
 from gpr_lightning.training.worker import CORES_VARIABLE
 
 REPORT_MINUTES = 60
@@ -39,13 +39,14 @@ class Rank(submitit.helpers.Checkpointable):
             "OMP_NUM_THREADS": cores,
             CORES_VARIABLE: cores,
         }
-        # Slurm sends this to every process when it pre-empts or cancels, which is no fault of the job.
-        stopped = threading.Event()
-        signal.signal(signal.SIGTERM, lambda *_: stopped.set())
+        # Slurm sends this to every process when it pre-empts or cancels, and after another rank's failure.
+        at_sigterm: list[Status] = []
+        signal.signal(signal.SIGTERM, lambda *_: at_sigterm.append(work.folder.status()))
         log = work.folder.log if task.global_rank == 0 else None
         run_in_process(work, {name: str(value) for name, value in variables.items()}, log)
-        if stopped.is_set() and work.folder.status() != "done":
-            work.folder.error.unlink(missing_ok=True)
+        if at_sigterm and work.folder.status() != "done":
+            if at_sigterm[0] != "failed":
+                work.folder.error.unlink(missing_ok=True)  # being stopped is no fault of the job
             # A job that ends during its grace time counts as complete, and is not requeued.
             time.sleep(LONGEST_GRACE_SECONDS)
         elif work.folder.status() == "failed":
