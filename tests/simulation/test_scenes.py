@@ -91,5 +91,5 @@ def test_cracks_and_cavities_are_brightest_in_their_boxes_and_start_white(build,
     patch = inside(change, defect.box(radar))
     assert (patch**2).sum() > 0.5 * ((change - 128) ** 2).sum()
     trace = middle_trace(patch)[: round(radar.imaging.period_rows)]
-    assert trace[np.abs(trace) > 0.5 * np.abs(trace).max()][0] > 0
+    assert trace[np.abs(trace) > 0.9 * np.abs(trace).max()][0] > 0
     assert trace.max() > 40

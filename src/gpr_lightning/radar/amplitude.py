@@ -20,8 +20,8 @@ def row_gains(stretches: Sequence[np.ndarray], imaging: Imaging, recorded: np.nd
     """Grey levels per unit of amplitude (rows,), from levelled `stretches` (rows, columns) of a survey."""
     steps, periods = imaging.preprocessing, imaging.row_times_ns / imaging.period_ns
     below = recorded & (periods >= 0)
-    echoes = np.hstack([np.abs(part - np.median(part, axis=1)[:, None]) for part in stretches])[below]
-    usual, strongest = np.quantile(echoes, [0.5, STRONGEST_QUANTILE], axis=1)
+    echoes = np.hstack([np.abs(part - _quantiles(part, 0.5).T) for part in stretches])[below]
+    usual, strongest = _quantiles(echoes, 0.5, STRONGEST_QUANTILE)
     clutter = np.maximum(DEVIATIONS_PER_MEDIAN * usual, strongest / MAX_CONTRAST).clip(min=MIN_CLUTTER)
 
     gains = np.ones(imaging.rows)
@@ -39,6 +39,11 @@ def to_grey(radargram: np.ndarray, gains: np.ndarray) -> np.ndarray:
     grey = radargram * gains[:, None]
     grey += 128.5
     return grey.clip(0, 255, out=grey).astype(np.uint8)
+
+
+def _quantiles(rows: np.ndarray, *shares: float) -> np.ndarray:
+    """(shares, rows). A vectorised sort is several times faster than NumPy's selection."""
+    return np.sort(rows, axis=1).T[[int(share * rows.shape[1]) for share in shares]]
 
 
 def _decay_gains(clutter: np.ndarray, period_rows: float) -> np.ndarray:

@@ -8,15 +8,17 @@ import numpy as np
 from gpr_lightning.errors import UserError
 from gpr_lightning.radar.amplitude import row_gains
 from gpr_lightning.radar.column_grid import ColumnGrid
+from gpr_lightning.radar.filters import fade
 from gpr_lightning.radar.levelling import Leveller
-from gpr_lightning.radar.surface import Surface, fade, find_surface, peak_period
+from gpr_lightning.radar.surface import Surface, find_surface
 from gpr_lightning.radar.survey import Survey
 from gpr_lightning.settings.imaging import Imaging
 from gpr_lightning.settings.survey import SurveyOptions
 
-PROBE_TRACES = 192
+PROBE_TRACES = 64
 PROBE_STRETCHES = 24
 STRETCH_COLUMNS = 400
+STRETCH_STEP = 4
 MIN_SAMPLES_PER_PERIOD = 2.5
 MIN_STEADINESS = 0.5
 # Below the surface, the direct wave is removed whole down to the first, and not at all from the second.
@@ -55,10 +57,6 @@ def probe_traces(survey: Survey) -> np.ndarray:
     return traces[:, alive]
 
 
-def measure_peak_mhz(traces: np.ndarray, interval_ns: float) -> float:
-    return 1000 / (peak_period(traces) * interval_ns)
-
-
 def survey_surface(survey: Survey, traces: np.ndarray, imaging: Imaging, options: SurveyOptions) -> Surface:
     """The surface wave in `traces`, which are probes of `survey`."""
     interval_ns = survey.sample_interval_ns
@@ -71,9 +69,8 @@ def survey_surface(survey: Survey, traces: np.ndarray, imaging: Imaging, options
     near = None if options.surface_ns is None else round(options.surface_ns / interval_ns)
     if near is not None and not 0 <= near < survey.samples_per_trace:
         raise UserError(f"{survey.path} ends at {survey.time_window_ns:g} ns. Give an earlier --surface-ns.")
-    period = float(np.clip(peak_period(traces), 0.7 * nominal, 2 * nominal))
     coupling = options.coupling or survey.coupling or imaging.coupling
-    surface = find_surface(traces, interval_ns, period, coupling, near)
+    surface = find_surface(traces, interval_ns, nominal, coupling, near)
     if not surface.pulse.any():
         raise UserError(f"{survey.path} shows no wave at the road surface. Give its time as --surface-ns.")
     return surface
@@ -91,10 +88,8 @@ def calibrate(survey: Survey, imaging: Imaging, options: SurveyOptions) -> Calib
 
     columns = min(STRETCH_COLUMNS, grid.width)
     starts = np.linspace(0, grid.width - columns, min(PROBE_STRETCHES, -(-grid.width // columns))).astype(int)
-    stretches = [
-        grid.resample(lambda first, end: leveller(survey.read(first, end)), start, start + columns)
-        for start in starts
-    ]
+    step = STRETCH_STEP if columns == STRETCH_COLUMNS else 1
+    stretches = [grid.resample(leveller, np.arange(start, start + columns, step)) for start in starts]
     direct_wave = np.zeros(imaging.rows, np.float32)
     if imaging.preprocessing.remove_direct_wave:
         periods = imaging.row_times_ns / (surface.period * survey.sample_interval_ns)
@@ -109,13 +104,13 @@ def calibrate(survey: Survey, imaging: Imaging, options: SurveyOptions) -> Calib
         direct_wave=direct_wave,
         common=_typical(stretches) if is_long else np.zeros_like(direct_wave),
         gains=row_gains(stretches, imaging, leveller.recorded),
-        peak_mhz=measure_peak_mhz(traces, survey.sample_interval_ns),
-        warnings=tuple(_doubts(surface, leveller, imaging)),
+        peak_mhz=1000 / (surface.peak_period * survey.sample_interval_ns),
+        warnings=tuple(_doubts(surface, leveller, imaging, survey.sample_interval_ns)),
     )
 
 
 def _typical(stretches: Sequence[np.ndarray]) -> np.ndarray:
-    return np.median(np.hstack([stretch[:, ::4] for stretch in stretches]), axis=1)
+    return np.median(np.hstack(stretches), axis=1)
 
 
 def _without(wave: np.ndarray, radargram: np.ndarray) -> np.ndarray:
@@ -125,12 +120,17 @@ def _without(wave: np.ndarray, radargram: np.ndarray) -> np.ndarray:
     return radargram
 
 
-def _doubts(surface: Surface, leveller: Leveller, imaging: Imaging) -> list[str]:
+def _doubts(surface: Surface, leveller: Leveller, imaging: Imaging, interval_ns: float) -> list[str]:
     doubts = []
     if surface.steadiness < MIN_STEADINESS:
         doubts.append(
             "No steady wave marks the road surface, so depths and polarity are unsure. "
             "Check --coupling, or give --surface-ns and --polarity."
+        )
+    elif surface.rival is not None:
+        doubts.append(
+            f"The wave at {surface.sample * interval_ns:.1f} ns is taken for the road surface. "
+            f"If the surface is at {surface.rival * interval_ns:.1f} ns, give it as --surface-ns."
         )
     if leveller.recorded.mean() < 0.9:
         recorded_ns, shown_ns = imaging.row_times_ns[[leveller.recorded.sum() - 1, -1]]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import reduce
-from itertools import pairwise
+from itertools import pairwise, starmap
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -30,6 +30,7 @@ class ColumnGrid:
         self._metres = np.interp(self._traces, traces, metres)
         self._x = np.append(0, np.abs(np.diff(self._metres)).cumsum()) / metres_per_pixel
         self._traces_per_read = max(1, SAMPLES_PER_READ // survey.samples_per_trace)
+        self._survey = survey
         self.first_trace, self.end_trace = int(self._traces[0]), int(self._traces[-1])
         if not 0.5 < self._x[-1] <= MAX_COLUMNS_PER_TRACE * survey.traces:
             raise UserError(
@@ -45,19 +46,27 @@ class ColumnGrid:
     def chainage_m(self, x: ArrayLike) -> np.ndarray:
         return np.interp(np.asarray(x, float), self._x, self._metres)
 
-    def resample(self, read: Callable[[int, int], np.ndarray], start: int, stop: int) -> np.ndarray:
-        """Columns `start:stop` of what `read(first, end)` gives as (rows, traces).
+    def resample(self, level: Callable[[np.ndarray], np.ndarray], columns: np.ndarray) -> np.ndarray:
+        """(rows, columns) at the rising `columns`, from what `level` makes of raw (samples, traces).
 
         A column is the mean of the traces it covers. One narrower than a trace is widened to a trace, which
         interpolates linearly. Traces are read in batches, since a halt can put any number in one column.
         """
-        edges = self.traces(np.arange(start, stop + 1)).round(6)
-        middles, halves = (edges[:-1] + edges[1:]) / 2, np.diff(edges).clip(min=1) / 2
-        lefts, rights = ((middles + side * halves).clip(self.first_trace, self.end_trace) for side in (-1, 1))
+        lefts, rights = self.traces([columns, columns + 1]).round(4)
+        widening = (1 - (rights - lefts)).clip(min=0) / 2
+        lefts = (lefts - widening).clip(self.first_trace, self.end_trace - 1)
+        rights = (rights + widening).clip(self.first_trace + 1, self.end_trace)
         begin, finish = int(lefts.min()), int(np.ceil(rights.max()))
+
+        def batch(first: int, end: int) -> np.ndarray:
+            raw, shares = self._survey.read(first, end), _shares(lefts, rights, first, end)
+            used = np.flatnonzero(np.bincount(shares.indices))
+            if len(used) < 0.9 * (end - first):
+                raw, shares = raw[:, used], shares[:, used]
+            return shares @ level(raw).T
+
         cuts = [*range(begin, finish, self._traces_per_read), finish]
-        parts = (_shares(lefts, rights, first, end) @ read(first, end).T for first, end in pairwise(cuts))
-        return reduce(np.add, parts).T
+        return reduce(np.add, starmap(batch, pairwise(cuts))).T
 
 
 def _shares(lefts: np.ndarray, rights: np.ndarray, first: int, end: int) -> sparse.csr_array:

@@ -1,6 +1,7 @@
 """The scale and preprocessing that suit a raw file."""
 
-from gpr_lightning.radar.calibration import measure_peak_mhz, probe_traces, survey_surface
+from gpr_lightning.radar.calibration import probe_traces, survey_surface
+from gpr_lightning.radar.surface import peak_period
 from gpr_lightning.radar.survey import Survey
 from gpr_lightning.settings.data import Scene
 from gpr_lightning.settings.imaging import Imaging, changed, preset_imaging
@@ -22,7 +23,9 @@ def default_imaging(
     The preset follows the coupling, and the rows reach `window_ns` below the surface, or the record's end.
     """
     traces = probe_traces(survey)
-    antenna_mhz = survey.antenna_mhz or float(f"{measure_peak_mhz(traces, survey.sample_interval_ns):.2g}")
+    antenna_mhz = survey.antenna_mhz or float(
+        f"{1000 / (peak_period(traces) * survey.sample_interval_ns):.2g}"
+    )
     preset = preset or ("interlayer" if (options.coupling or survey.coupling) == "air" else "crack_cavity")
     imaging = preset_imaging(preset, antenna_mhz, metres_per_pixel, ns_per_pixel)
     imaging = changed(imaging, coupling=options.coupling or survey.coupling)

@@ -20,9 +20,18 @@ def dewow(radargram: np.ndarray, period_samples: float) -> np.ndarray:
 
 
 def band_pass(frequencies_ghz: np.ndarray, low_ghz: float, high_ghz: float) -> np.ndarray:
-    """Zero phase: second-order Butterworth edges applied twice, so the corners are halved."""
+    """Zero phase: second-order Butterworth edges applied twice, so the corners are halved.
+
+    The upper edge is brought down to zero, which halves the frequencies that have to be computed.
+    """
     fourth = frequencies_ghz**4
-    return fourth / (fourth + low_ghz**4) * high_ghz**4 / (fourth + high_ghz**4)
+    edges = fourth / (fourth + low_ghz**4) * high_ghz**4 / (fourth + high_ghz**4)
+    return edges * fade(frequencies_ghz / high_ghz, 1.25, 1.6)
+
+
+def fade(values: np.ndarray, whole: float, gone: float) -> np.ndarray:
+    """1 up to `whole`, 0 from `gone`, and half a cosine between."""
+    return 0.5 + 0.5 * np.cos(np.pi * ((values - whole) / (gone - whole)).clip(0, 1))
 
 
 def deconvolution(

@@ -7,9 +7,9 @@ trace to its spectrum. There each trace is shifted, and a second matrix gives th
 import numpy as np
 
 from gpr_lightning.errors import UserError
-from gpr_lightning.radar.filters import band_pass, deconvolution, dewow
+from gpr_lightning.radar.filters import band_pass, deconvolution, dewow, fade
 from gpr_lightning.radar.phasors import phasor
-from gpr_lightning.radar.surface import Surface, fade
+from gpr_lightning.radar.surface import Surface
 from gpr_lightning.settings.imaging import Imaging
 
 # Samples this far outside the image still reach it through the filters.
@@ -41,10 +41,11 @@ class Leveller:
         if len(frequencies) * len(times_ns[self._used]) > MAX_MATRIX_ENTRIES:
             raise UserError("its traces hold too many samples for one image. Ask for a shorter time window.")
 
-        analysis = _waves(-times_ns[self._used], frequencies) * (polarity * response * interval_ns)
+        analysis = _waves(-times_ns[self._used], frequencies)
+        analysis *= (polarity * response * interval_ns).astype(np.complex64)
+        self._analysis = analysis.view(np.float32)
         if imaging.preprocessing.dewow:
-            analysis = dewow(analysis.view(float), surface.period).view(complex)
-        self._analysis = analysis.astype(np.complex64).view(np.float32)
+            self._analysis = dewow(self._analysis, surface.period)
 
         self._pick_step_ns = period_ns / PICKS_PER_PERIOD
         steps = int(reach_ns / self._pick_step_ns) + 1
@@ -94,10 +95,11 @@ def _response(
 
 
 def _waves(times_ns: np.ndarray, frequencies_ghz: np.ndarray) -> np.ndarray:
-    return np.exp(2j * np.pi * np.outer(times_ns, frequencies_ghz))
+    turns = np.outer(times_ns, frequencies_ghz)
+    return phasor(2 * np.pi * (turns - np.rint(turns)))
 
 
 def _synthesis(times_ns: np.ndarray, frequencies_ghz: np.ndarray, cycle_ns: float) -> np.ndarray:
     """(2 * frequencies, times): takes a spectrum, as pairs of floats, to its values at `times_ns`."""
-    weights = np.where(frequencies_ghz > 0, 2, 1) / cycle_ns
-    return (_waves(-times_ns, frequencies_ghz) * weights).view(float).T.astype(np.float32, order="C")
+    weights = (np.where(frequencies_ghz > 0, 2, 1) / cycle_ns).astype(np.float32)
+    return (_waves(-times_ns, frequencies_ghz) * weights).view(np.float32).T

@@ -75,9 +75,11 @@ class SurveyImage:
     def _page_edges(self, page: int) -> np.ndarray:
         return self._edges[page * self._page_blocks :][: self._page_blocks + 1]
 
+    def _page_columns(self, page: int) -> np.ndarray:
+        return np.arange(*self._page_edges(page)[[0, -1]])
+
     def _levelled(self, page: int) -> np.ndarray:
-        start, stop = self._page_edges(page)[[0, -1]]
-        return self._grid.resample(lambda *span: self.calibration.level(self.survey.read(*span)), start, stop)
+        return self._grid.resample(self.calibration.level, self._page_columns(page))
 
     def _means(self, page: int) -> np.ndarray:
         edges = self._page_edges(page)
@@ -97,8 +99,8 @@ class SurveyImage:
         means = np.vstack([self._mean_pages.fetch(other, self._means) for other in pages])
         means = means[members.min() - pages[0] * size : members.max() - pages[0] * size + 1]
         quiet = background.quiet_means(means, members - members.min(), self.imaging.period_rows)
-        columns = np.arange(*self._page_edges(page)[[0, -1]])
-        return background.between_blocks(quiet, self._edges[blocks[0] : blocks[-1] + 2], columns)
+        edges = self._edges[blocks[0] : blocks[-1] + 2]
+        return background.between_blocks(quiet, edges, self._page_columns(page))
 
     def _doubts(self) -> list[str]:
         doubts, covered = [], self._grid.end_trace - self._grid.first_trace

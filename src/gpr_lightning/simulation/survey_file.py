@@ -25,6 +25,12 @@ START_DEGREES = (24.0, 26.0)
 START_TIME = datetime(2020, 1, 1, 12)
 SPEED_M_PER_S = 22.0
 FIX_TRACES = 250
+HEADER_KEYS = (
+    "SAMPLES,FREQUENCY,FREQUENCY STEPS,SIGNAL POSITION,RAW SIGNAL POSITION,DISTANCE FLAG,TIME FLAG,"
+    "PROGRAM FLAG,EXTERNAL FLAG,TIME INTERVAL,DISTANCE INTERVAL,OPERATOR,CUSTOMER,SITE,ANTENNAS,"
+    "ANTENNA ORIENTATION,ANTENNA SEPARATION,COMMENT,TIMEWINDOW,STACKS,STACK EXPONENT,STACKING TIME,"
+    "LAST TRACE,STOP POSITION,SYSTEM CALIBRATION,START POSITION"
+)
 
 
 def write_survey(
@@ -51,20 +57,17 @@ def write_survey(
 
 
 def _header(radar: Acquisition, traces: int) -> str:
-    fields = {
+    """The lines are in an instrument's order, since some programs read them by number."""
+    fields = dict.fromkeys(HEADER_KEYS.split(","), "0") | {
         "SAMPLES": radar.record_samples,
         "FREQUENCY": f"{1000 / radar.interval_ns:.6f}",
         "DISTANCE FLAG": 1,
-        "TIME FLAG": 0,
-        "TIME INTERVAL": 0,
         "DISTANCE INTERVAL": f"{radar.spacing_m:.12f}",
         "ANTENNAS": f"{radar.imaging.antenna_mhz:g} MHz {radar.imaging.coupling}-coupled",
-        "ANTENNA SEPARATION": 0,
         "COMMENT": SIMULATED_COMMENT,
         "TIMEWINDOW": f"{radar.record_samples * radar.interval_ns:.6f}",
         "STACKS": 1,
         "LAST TRACE": traces,
-        "START POSITION": 0,
         "STOP POSITION": f"{traces * radar.spacing_m:.6f}",
     }
     return "".join(f"{key}:{value}\r\n" for key, value in fields.items())

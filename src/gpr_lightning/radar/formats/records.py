@@ -32,9 +32,11 @@ class Records:
         if start == stop:
             return np.empty((self.samples, 0), native)
         # Pages of one lasting map would stay resident, and memory would grow with the survey.
-        mapped = np.memmap(
-            self.path, np.uint8, "r", self.offset + start * self.length, (stop - start, self.length)
-        )
+        # Given a path, NumPy would resolve it each time, which takes longer than reading a few traces.
+        with self.path.open("rb", buffering=0) as stream:
+            mapped = np.memmap(
+                stream, np.uint8, "r", self.offset + start * self.length, (stop - start, self.length)
+            )
         stored = mapped[:, self.skip : self.skip + self.samples * self.dtype.itemsize].view(self.dtype)
         return np.array(stored, native).T
 
