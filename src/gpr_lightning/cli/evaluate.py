@@ -9,7 +9,7 @@ import typer
 
 from gpr_lightning.cli.options import Rename, parse_renames
 from gpr_lightning.cli.predict import Threshold
-from gpr_lightning.cli.survey_options import printable
+from gpr_lightning.cli.survey_options import printable, progress_bar
 from gpr_lightning.errors import UserError
 from gpr_lightning.settings.data import DataSettings
 
@@ -87,9 +87,6 @@ def _require_boxes(scans: list[Any], settings: DataSettings) -> None:
 def _score_model(
     model: Path, settings: DataSettings, split: Split | None, threshold: float | None
 ) -> dict[str, Any]:
-    from rich.console import Console
-    from rich.progress import track
-
     from gpr_lightning.data.loading import load_scans
     from gpr_lightning.evaluation.held_out import relabel, unseen
     from gpr_lightning.inference.detector import Detector
@@ -109,8 +106,7 @@ def _score_model(
 
     from gpr_lightning.evaluation.scores import score
 
-    console = Console(stderr=True)
-    shown = track(scans, "Detecting", console=console, transient=True, disable=not console.is_terminal)
+    shown = progress_bar("Detecting")(scans)
     found = list(detector.predict_images((scan.path for scan in shown), threshold=0))
     scores = score(found, scans, card.class_names, card.threshold if threshold is None else threshold)
     return scores | {"split": name, "simulated": dataset.simulated, "trained_on": card.trained_on}

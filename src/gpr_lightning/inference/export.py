@@ -44,6 +44,8 @@ def export_onnx(network: Network, card: ModelCard, path: Path, size: tuple[int, 
     """
     require_extra("onnx", "onnx", "onnxscript", "onnxruntime")
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # the exporter may import the runtime
+    from onnxscript import optimizer
+
     if not network.exportable or getattr(card.network.model, "oem_wrong_image", False):
         raise UserError(CANNOT_EXPORT)
     original = TorchRunner(network)
@@ -59,12 +61,14 @@ def export_onnx(network: Network, card: ModelCard, path: Path, size: tuple[int, 
                 input_names=["pixels", "mask"][: len(inputs)],
                 output_names=["boxes", "scores"],
                 opset_version=OPSET,
-                optimize=False,  # the runtime does it, and far more quickly
+                optimize=False,  # slow, and the runtime does it again
                 verbose=False,
             )
     except torch.onnx.OnnxExporterError as error:
         raise UserError(CANNOT_EXPORT) from error
     assert program is not None
+    optimizer.fold_constants(program.model)
+    optimizer.remove_unused_nodes(program.model)
     for node in program.model.graph.all_nodes():
         node.metadata_props.clear()  # stack traces, with this machine's paths
     program.model.metadata_props.update(

@@ -74,7 +74,7 @@ def _candidates(boxes: np.ndarray, scores: np.ndarray, width: int, height: int) 
     flat = flat[np.argsort(-scores.ravel()[flat], kind="stable")[:MAX_CANDIDATES_PER_TILE]]
     cells, labels = np.divmod(flat, scores.shape[1])
     found = Detections(clip_boxes(boxes[cells], width, height), scores.ravel()[flat], labels)
-    return found[(box_sizes(found.boxes) > 0).all(axis=1)]
+    return found[box_sizes(found.boxes).min(axis=1) > 0]
 
 
 def _on_canvas(found: Detections, tiling: Tiling, number: int) -> Detections:
