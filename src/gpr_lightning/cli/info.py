@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from gpr_lightning.cli.survey_options import Channel, printable
+
 if TYPE_CHECKING:
     from gpr_lightning.radar.survey import Survey
 
@@ -30,7 +32,7 @@ def info(
         Path, typer.Argument(help="A raw file: .rd3, .rd7, .dzt, .dt1, .iprb, .dt, SEG-Y or gprMax.")
     ],
     json: Annotated[bool, typer.Option("--json", help="Print JSON, with null for what is unknown.")] = False,
-    channel: Annotated[int, typer.Option(min=0, help="Of a file with several, counted from 0.")] = 0,
+    channel: Channel = 0,
 ) -> None:
     """Describe a raw radar file."""
     from gpr_lightning.radar.reading import read_survey
@@ -42,8 +44,7 @@ def info(
     for key, (label, template) in LINES.items():
         print(f"{label:<20}{'unknown' if summary[key] is None else template.format(summary[key])}")
     for warning in summary["warnings"]:
-        # Warnings quote file names, which the terminal may be unable to show.
-        typer.echo(f"warning: {''.join(c if c.isprintable() else '?' for c in warning)}", err=True)
+        typer.echo(printable(f"warning: {warning}"), err=True)
 
 
 def _summarise(survey: "Survey") -> dict[str, Any]:
