@@ -61,7 +61,7 @@ def best_per_class(found: Detections, limit: int) -> Detections:
 def _take(found: Detections, scan: Scan, first_object: int, any_class: bool) -> np.ndarray:
     """In order of score, each detection takes the label that it overlaps most among those still free."""
     levels = np.arange(len(IOU_THRESHOLDS))
-    taken = np.full((len(found), len(levels)), UNMATCHED)
+    taken = np.full((len(found), len(levels)), UNMATCHED, np.int32)
     overlaps = pairwise_iou(found.boxes.astype(float), scan.boxes.astype(float))
     if not any_class:
         overlaps *= np.equal.outer(found.labels, scan.labels)

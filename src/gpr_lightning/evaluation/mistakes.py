@@ -11,11 +11,9 @@ from gpr_lightning.evaluation.weighted_ap import precision_curve
 from gpr_lightning.inference.detections import Detections
 
 
-def confusion_matrix(
-    predictions: Sequence[Detections], scans: Sequence[Scan], classes: int, threshold: float
-) -> np.ndarray:
+def confusion_matrix(detections: Sequence[Detections], scans: Sequence[Scan], classes: int) -> np.ndarray:
     """Counts by predicted class (rows) and true class (columns). The last of each is the background."""
-    matches = match([found[found.scores >= threshold] for found in predictions], scans, any_class=True)
+    matches = match(detections, scans, any_class=True)
     taken, labels = matches.taken[:, 0], matches.objects.labels
     counts = np.zeros((classes + 1, classes + 1), int)
     np.add.at(counts, (matches.found.labels, np.r_[labels, classes][taken]), 1)  # UNMATCHED is the last

@@ -29,17 +29,18 @@ def grad_cam(
     tiles = np.stack(list(compress(tiling.cut(image), wanted)))
     heats = _tile_heat(network, torch.from_numpy(tiles)[:, None], threshold).numpy()
 
-    canvas = np.zeros((tiling.rows[-1, 1], tiling.columns[-1, 1]), np.float32)
+    total, weights = np.zeros((2, tiling.rows[-1, 1], tiling.columns[-1, 1]), np.float32)
     across, down = tiling.corner
     for (x0, y0, x1, y1), heat in zip(tiling.windows[wanted], heats, strict=True):
-        part = canvas[y0:y1, x0:x1]
-        np.maximum(part, heat[down : down + y1 - y0, across : across + x1 - x0], out=part)
-    seen = canvas[:, left:right]
+        fading = np.outer(np.hamming(y1 - y0), np.hamming(x1 - x0))  # so that overlaps show no seam
+        total[y0:y1, x0:x1] += fading * heat[down : down + y1 - y0, across : across + x1 - x0]
+        weights[y0:y1, x0:x1] += fading
+    seen = total[:, left:right] / weights[:, left:right]
     return cv2.resize(seen / (seen.max() or 1), (stop - start, image.shape[0]))
 
 
 def _tile_heat(network: Network, pixels: Tensor, threshold: float) -> Tensor:
-    """(tiles, height, width): the sum over the head's levels."""
+    """(tiles, height, width): the sum over the head's levels. All tiles share the channels' weights."""
     maps: list[Tensor] = []
 
     def watch(_: nn.Module, inputs: tuple[list[Tensor]]) -> tuple[list[Tensor]]:
@@ -51,7 +52,7 @@ def _tile_heat(network: Network, pixels: Tensor, threshold: float) -> Tensor:
         explained = scores[scores >= min(threshold, scores.max().item())].sum()
         gradients = torch.autograd.grad(explained, maps, materialize_grads=True)
     heats = [
-        (gradient.mean(dim=(2, 3), keepdim=True) * level.detach()).sum(dim=1, keepdim=True).relu()
+        (gradient.mean(dim=(0, 2, 3), keepdim=True) * level.detach()).sum(dim=1, keepdim=True).relu()
         for gradient, level in zip(gradients, maps, strict=True)
     ]
     return torch.stack([functional.interpolate(h, pixels.shape[2:], mode="bilinear") for h in heats]).sum(0)[

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -69,20 +70,24 @@ class Result:
         return self.dataset.splits["test"]
 
     @cached_property
-    def predictions(self) -> list[Detections]:
-        """For each test scan."""
+    def matches(self) -> Matches:
         with reading(self.files.path / PREDICTIONS_FILE) as path:
             rows = [[r["image_id"], r["category_id"], r["score"], *r["bbox"]] for r in read_json(path)]
             table = np.array(rows, float).reshape(len(rows), 7)
-        table = table[np.argsort(table[:, 0], kind="stable")]
         boxes = np.c_[table[:, 3:5], table[:, 3:5] + table[:, 5:]]
         found = Detections(boxes, table[:, 2], table[:, 1].astype(int) - 1)
-        starts = np.searchsorted(table[:, 0], np.arange(len(self.scans) + 1) + 1)
-        return [found[starts[index] : starts[index + 1]] for index in range(len(self.scans))]
+        return match(self._by_scan(found, table[:, 0] - 1), self.scans)
 
     @cached_property
-    def matches(self) -> Matches:
-        return match(self.predictions, self.scans)
+    def detections(self) -> list[Detections]:
+        """For each test scan, those that reach the threshold, best first."""
+        confident = self.matches.found.scores >= self.threshold
+        return self._by_scan(self.matches.found[confident], self.matches.scans[confident])
+
+    def _by_scan(self, found: Detections, positions: np.ndarray) -> list[Detections]:
+        order = np.argsort(positions, kind="stable")
+        starts = np.searchsorted(positions[order], np.arange(len(self.scans) + 1))
+        return [found[order[start:stop]] for start, stop in pairwise(starts)]
 
     @cached_property
     def history(self) -> list[dict[str, float]]:

@@ -35,6 +35,7 @@ class TableSettings(Settings):
         "yolo_map50",
         "parameters",
         "gflops",
+        "fps",
     )
     rows: dict[Slug, Row] = Field(default_factory=dict)
     reference: Slug | None = None

@@ -102,7 +102,8 @@ def catalogue(study: Study) -> list[Entry]:
             "grad-cam",
             "Grad-CAM",
             "Where the maps that the head reads raise the scores of its detections, summed over its "
-            f"levels. Each picture has its own scale.{first}",
+            f"levels. Each picture has its own scale. Grad-CAM averages its gradients over the picture, "
+            f"so it can also light places that no detection used.{first}",
             _draw_grad_cam,
         ),
     ]

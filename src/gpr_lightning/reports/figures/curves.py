@@ -6,7 +6,7 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from gpr_lightning.evaluation.weighted_ap import RECALL_STEPS
 from gpr_lightning.reports.curves import TOTAL_LOSS, precision_by_recall, training_curve
-from gpr_lightning.reports.figures.style import Drawing, class_colour, line_style, main_classes, short, styled
+from gpr_lightning.reports.figures.style import Drawing, line_style, main_classes, short, styled
 from gpr_lightning.reports.study import Study
 
 VALIDATION = {"val/map50": "Validation mAP@0.5", "val/map50_95": "Validation mAP@0.5:0.95"}
@@ -24,7 +24,7 @@ def draw_precision_recall(study: Study) -> Drawing:
         figure = Drawing(2.8, simulated=study.simulated)
         axes = figure.add_subplot(**_UNIT_SQUARE)
         curves = [precision_by_recall(study.drawn[0], label) for label in names]
-        colours = ["black" if label is None else class_colour(label) for label in names]
+        colours = ["black" if label is None else classes[label] for label in names]
         lines = [
             axes.plot(RECALL_STEPS, y, color=colour)[0] for y, colour in zip(curves, colours, strict=True)
         ]

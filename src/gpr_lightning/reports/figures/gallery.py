@@ -38,7 +38,7 @@ class Panel(NamedTuple):
 def gallery(groups: Sequence[Sequence[Panel]], columns: int, aspect: float, *, simulated: bool) -> Drawing:
     """Each group starts a new line of cells, which are `aspect` times as wide as high."""
     width = (SHEET_WIDTH + GAP) // columns - GAP
-    height = round(width / aspect)
+    height = math.ceil(width / aspect)
     placed, top = [], 0
     for group in groups:
         for index, panel in enumerate(group):

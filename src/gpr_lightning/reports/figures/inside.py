@@ -62,12 +62,12 @@ def draw_oem_steps(image: np.ndarray, *, simulated: bool = False) -> Drawing:
         Panel("1. The input", image),
         Panel("2. Max-pooled, 2 × 2", pooled),
         Panel("3. Canny's edges", cv2.Canny(pooled, LOW_THRESHOLD, HIGH_THRESHOLD, L2gradient=True)),
-        Panel(f"4. Dilated: the mask, {mask.mean():.0%} of the area", (255 * mask[0, 0]).byte().numpy()),
+        Panel(f"4. Dilated: the mask ({mask.mean():.0%})", (255 * mask[0, 0]).byte().numpy()),
     ]
     for stride in OEM_STRIDES:
         weights = level_weights(mask, stride)[0, 0].numpy()
         heat = ((weights - weights.min()) / (np.ptp(weights) or 1)).repeat(stride, 0).repeat(stride, 1)
-        caption = f"5. Weights at stride {stride}: {weights.min():.2f} to {weights.max():.2f}"
+        caption = f"Stride {stride}: weights {weights.min():.1f}–{weights.max():.1f}"
         panels.append(Panel(caption, image, heat=heat))
     return gallery(
         [panels[:4], panels[4:]], 2 if width > 3 * height else 4, width / height, simulated=simulated

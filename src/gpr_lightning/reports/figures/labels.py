@@ -6,7 +6,7 @@ from matplotlib.collections import PolyCollection
 from gpr_lightning.data.boxes import box_sizes
 from gpr_lightning.data.dataset import Dataset
 from gpr_lightning.evaluation.coco_matching import all_objects
-from gpr_lightning.reports.figures.style import Drawing, class_colour, main_classes, short, styled
+from gpr_lightning.reports.figures.style import Drawing, main_classes, short, styled
 
 MAX_POINTS = 2000
 MAX_OUTLINES = 200
@@ -22,18 +22,16 @@ def draw_labels(dataset: Dataset) -> Drawing:
     counts, shapes, places, sizes = figure.panels(4, 2)
 
     names = [short(dataset.class_names[label], 20) for label in classes]
-    totals = np.bincount(objects.labels)[classes]
-    counts.bar_label(
-        counts.barh(range(len(names)), totals, color=list(map(class_colour, classes))), padding=2
-    )
+    totals = np.bincount(objects.labels)[list(classes)]
+    counts.bar_label(counts.barh(range(len(names)), totals, color=list(classes.values())), padding=2)
     counts.set_yticks(range(len(names)), names)
     counts.set(xlabel=f"Boxes in {len(scans):,} scans", xlim=(0, 1.15 * totals.max()))
     counts.invert_yaxis()
 
-    sample = np.random.default_rng(0).permutation(np.flatnonzero(np.isin(objects.labels, classes)))[
+    sample = np.random.default_rng(0).permutation(np.flatnonzero(np.isin(objects.labels, list(classes))))[
         :MAX_POINTS
     ]
-    boxes, colours = objects.boxes[sample], list(map(class_colour, objects.labels[sample]))
+    boxes, colours = objects.boxes[sample], [classes[label] for label in objects.labels[sample]]
     outlines = box_sizes(boxes[:MAX_OUTLINES])[:, None] * _CORNERS
     shapes.add_collection(PolyCollection(list(outlines), facecolors="none", edgecolors=colours, lw=0.3))
     shapes.autoscale_view()

@@ -23,7 +23,7 @@ def draw_confusion(study: Study) -> Drawing:
     lines = math.ceil(len(rows) / columns)
     figure = Drawing(0.9 + lines * (0.25 + max(0.38 * len(names), 2 / columns)), simulated=study.simulated)
     for index, (axes, row) in enumerate(zip(figure.panels(len(rows), columns), rows, strict=True)):
-        counts = sum(confusion_matrix(run.predictions, run.scans, classes, run.threshold) for run in row.runs)
+        counts = sum(confusion_matrix(run.detections, run.scans, classes) for run in row.runs)
         shares = counts / np.maximum(np.sum(counts, axis=0), 1)
         shown = np.ix_([*kept, classes], [*kept, classes])
         _draw_matrix(axes, np.asarray(counts)[shown], shares[shown])
@@ -31,7 +31,7 @@ def draw_confusion(study: Study) -> Drawing:
         if index % columns == 0:
             axes.set_yticks(range(len(names)), names)
             axes.set_ylabel("Predicted")
-        if index + columns >= len(rows):
+        if index // columns == lines - 1:
             axes.set_xticks(range(len(names)), names, rotation=30, ha="right")
             axes.set_xlabel("True")
     return figure

@@ -10,7 +10,7 @@ from gpr_lightning.data.boxes import shift_boxes
 from gpr_lightning.data.dataset import Scan
 from gpr_lightning.evaluation.mistakes import worst_false_alarms, worst_misses
 from gpr_lightning.reports.figures.gallery import DASHES, Mark, Panel, gallery
-from gpr_lightning.reports.figures.style import Drawing, class_colour, main_classes, styled
+from gpr_lightning.reports.figures.style import OTHER_CLASSES, Drawing, main_classes, styled
 from gpr_lightning.reports.results import Result
 from gpr_lightning.reports.study import Study
 
@@ -26,6 +26,7 @@ class View(NamedTuple):
     scan: Scan
     left: int
     pixels: np.ndarray
+    colours: dict[int, str]
 
     @property
     def right(self) -> int:
@@ -33,7 +34,11 @@ class View(NamedTuple):
 
     def marks(self, boxes: np.ndarray, labels: np.ndarray, scores: np.ndarray | None = None) -> list[Mark]:
         return [
-            Mark(box, class_colour(labels[i]), tag="" if scores is None else f"{scores[i]:.2f}")
+            Mark(
+                box,
+                self.colours.get(labels[i], OTHER_CLASSES),
+                tag="" if scores is None else f"{scores[i]:.2f}",
+            )
             for i, box in enumerate(shift_boxes(boxes, -self.left, 0))
             if box[2] > 0 and box[0] < self.pixels.shape[1]
         ]
@@ -42,8 +47,7 @@ class View(NamedTuple):
         return self.marks(self.scan.boxes, self.scan.labels)
 
     def detected(self, run: Result) -> list[Mark]:
-        found = run.predictions[self.position]
-        found = found[found.scores >= run.threshold]
+        found = run.detections[self.position]
         return self.marks(found.boxes, found.labels, found.scores)
 
 
@@ -51,7 +55,7 @@ def view_around(study: Study, run: Result, index: int, box: np.ndarray, aspect: 
     scan = run.scans[index]
     width = min(scan.width, round(max(aspect * scan.height, 1.2 * (box[2] - box[0]))))
     left = int(np.clip((box[0] + box[2] - width) / 2, 0, scan.width - width))
-    return View(index, scan, left, study.image(scan)[:, left : left + width])
+    return View(index, scan, left, study.image(scan)[:, left : left + width], main_classes(run.dataset))
 
 
 def example_views(study: Study) -> tuple[list[View], int, float]:
@@ -62,7 +66,7 @@ def example_views(study: Study) -> tuple[list[View], int, float]:
     count = 4 if panels <= columns else 2
     shuffled = sorted(enumerate(run.scans), key=lambda item: item[1].pixel_digest)
     views: dict[int, View] = {}
-    for label in main_classes(run.dataset) * count:
+    for label in list(main_classes(run.dataset)) * count:
         unused = ((index, scan) for index, scan in shuffled if index not in views and label in scan.labels)
         if len(views) < count and (chosen := next(unused, None)):
             index, scan = chosen
@@ -125,7 +129,7 @@ def _usual_aspect(scans: Sequence[Scan]) -> float:
 def _with_class_key(figure: Drawing, study: Study, *, both_kinds: bool = False) -> Drawing:
     dataset = study.drawn[0].runs[0].dataset
     classes = main_classes(dataset)
-    lines = [Line2D([], [], color=class_colour(label)) for label in classes]
+    lines = [Line2D([], [], color=colour) for colour in classes.values()]
     names = [dataset.class_names[label] for label in classes]
     if both_kinds:
         lines += [Line2D([], [], color="grey", linestyle=style) for style in (DASHES, "-")]

@@ -64,7 +64,8 @@ def draw_speed(study: Study) -> Drawing:
     """The compared metric against FPS and against parameters, with its standard deviation over seeds."""
     metric = study.settings.compare
     figure = Drawing(2.9, simulated=study.simulated)
-    for axes, cost in zip(figure.panels(2, 2), ("fps", "parameters"), strict=True):
+    costs = [cost for cost in ("fps", "parameters") if any(row.by_seed(cost) for row in study.drawn)]
+    for axes, cost in zip(figure.panels(len(costs), len(costs)), costs, strict=True):
         marks = []
         for index, row in enumerate(study.drawn):
             scores, style = 100 * np.array(row.by_seed(metric)), line_style(index)

@@ -16,12 +16,13 @@ from matplotlib.font_manager import fontManager
 from PIL import Image
 
 from gpr_lightning.data.dataset import Dataset
+from gpr_lightning.reports.contact_sheet import COLOURS
 
 WIDTH = 7.2  # inches: the text width of a two-column page
 DPI = 150
 # Okabe and Ito's colours, which readers with colour blindness can tell apart.
 ROW_COLOURS = ("#000000", "#E69F00", "#56B4E9", "#009E73", "#CC79A7", "#0072B2", "#D55E00")
-CLASS_COLOURS = ("#E69F00", "#56B4E9", "#009E73", "#F0E442", "#CC79A7", "#D55E00", "#0072B2")
+OTHER_CLASSES = "#FFFFFF"
 # Matplotlib's own font has no Chinese, Japanese or Korean letters.
 _FALLBACK_FONTS = ("Noto Sans CJK SC", "Noto Sans CJK JP", "Microsoft YaHei", "PingFang SC", "SimHei")
 _INSTALLED = set(fontManager.get_font_names())
@@ -79,7 +80,7 @@ class Drawing(Figure):
     def png(self) -> bytes:
         assert isinstance(self.canvas, FigureCanvasAgg)
         self.canvas.draw()
-        self.set_layout_engine("none")  # laying out costs more than drawing, so it is done once
+        self.set_layout_engine(None)  # or the PDF would be laid out again, and drawn twice for that
         stream = io.BytesIO()
         pixels = Image.fromarray(np.asarray(self.canvas.buffer_rgba())).convert("RGB")
         pixels.save(stream, "PNG", dpi=(DPI, DPI), compress_level=3)
@@ -99,15 +100,12 @@ def line_style(index: int) -> dict[str, Any]:
     return {"color": ROW_COLOURS[colour], "linestyle": "--" if turn % 2 else "-"}
 
 
-def class_colour(label: int) -> str:
-    return CLASS_COLOURS[label % len(CLASS_COLOURS)]
-
-
-def main_classes(dataset: Dataset) -> list[int]:
-    """The commonest classes that have labels, as many as have a colour of their own."""
+def main_classes(dataset: Dataset) -> dict[int, str]:
+    """The commonest classes, as many as can have a colour of their own, and those colours."""
     labels = np.concatenate([scan.labels for scans in dataset.splits.values() for scan in scans])
     classes, counts = np.unique(labels, return_counts=True)
-    return sorted(classes[np.argsort(-counts, kind="stable")[: len(CLASS_COLOURS)]].tolist())
+    commonest = classes[np.argsort(-counts, kind="stable")[: len(COLOURS)]]
+    return dict(zip(sorted(commonest.tolist()), COLOURS, strict=False))
 
 
 def short(text: str, limit: int = 36) -> str:
