@@ -1,6 +1,6 @@
 """How often the tables' verdicts are wrong, and how large a gap they find, on simulated detectors.
 
-    python benchmarks/verdict_calibration.py [--tables 300]
+    python benchmarks/verdict_calibration.py [--tables 1000] [--only SCENARIO ...]
 
 A detector gives each label a confidence: its skill, plus the label's ease, plus luck. The luck comes from the
 seed, from the site and from the label, and a model has its own good and bad sites whatever the seed.
@@ -15,14 +15,15 @@ import numpy as np
 
 from gpr_lightning.data.dataset import Scan
 from gpr_lightning.evaluation.coco_matching import UNMATCHED, Matches, Objects
-from gpr_lightning.evaluation.comparison import Evidence, compare
+from gpr_lightning.evaluation.comparison import Comparison, Evidence, compare
 from gpr_lightning.evaluation.resampling import Resampling
 from gpr_lightning.evaluation.weighted_ap import weighted_map
 from gpr_lightning.inference.detections import Detections
 
 SKILL = 2.6  # gives an mAP@0.5 near the papers'
 LABELS_PER_SITE = 2.5
-SKILL_GAPS = np.array([0.5, 0.75, 1.0, 1.3, 1.6, 2.0, 2.5, 3.0, 4.0])
+TESTS_PER_GAP = 60
+SKILL_GAPS = np.array([0.3, 0.5, 0.75, 1.0, 1.3, 1.6, 2.0, 2.5, 3.0, 4.0])
 
 
 class Scenario(NamedTuple):
@@ -42,6 +43,7 @@ SCENARIOS = {
     "20 sites of 4 copies": Scenario(sites=20, scans_per_site=4),
     "2 rows": Scenario(rows=2),
     "unsteady training": Scenario(seed_luck=0.4),
+    "unsteady training, 2 rows": Scenario(seed_luck=0.4, rows=2),
     "one row 4 times as unsteady": Scenario(last_row_luck=4),
     "models suit different scans": Scenario(taste=0.8),
     "5 seeds": Scenario(seeds=5),
@@ -88,53 +90,58 @@ class TestSet:
         return Matches(found[order], scans[order], taken[order, None], objects)
 
 
-def false_verdicts(scenario: Scenario, tables: int, seed: int = 0) -> tuple[float, float, float]:
-    """The share of tables of equal models with any verdict but "not distinguishable".
+class Tables:
+    """Tables of equal models. Each set of models makes one table for each choice of the reference row."""
 
-    Also the models' mean mAP@0.5 and its standard deviation over seeds.
-    """
-    random, wrong, scores = np.random.default_rng(seed), 0, []
-    lucks = [scenario.seed_luck] * (scenario.rows - 1) + [scenario.seed_luck * scenario.last_row_luck]
-    for _ in range(tables):
-        test = TestSet(scenario, random)
-        reference, *rows = (test.evidence(SKILL, luck) for luck in lucks)
-        verdicts = {compare(row, reference, test.resampling.groups, len(rows)).verdict for row in rows}
-        wrong += verdicts != {"not distinguishable"}
-        scores.append(reference.seeds)
-    return wrong / tables, float(np.mean(scores)), float(np.sqrt(np.var(scores, axis=1, ddof=1).mean()))
+    def __init__(self, scenario: Scenario, count: int) -> None:
+        random = np.random.default_rng(0)
+        self.last_luck = scenario.seed_luck * scenario.last_row_luck
+        lucks = [scenario.seed_luck] * (scenario.rows - 1) + [self.last_luck]
+        self.tests = [TestSet(scenario, random) for _ in range(count // scenario.rows)]
+        self.models = [[test.evidence(SKILL, luck) for luck in lucks] for test in self.tests]
+
+    def false_verdict_rate(self) -> float:
+        tables = [
+            _against(test, models, reference)
+            for test, models in zip(self.tests, self.models, strict=True)
+            for reference in range(len(models))
+        ]
+        return float(np.mean([any(row.verdict != "not distinguishable" for row in rows) for rows in tables]))
+
+    def detection(self, skill_gap: float) -> tuple[float, float]:
+        """How often a last row that lacks `skill_gap` is called worse, and its mean loss of mAP@0.5."""
+        comparisons = []
+        for test, models in zip(self.tests[:TESTS_PER_GAP], self.models, strict=False):
+            rows = [*models[:-1], test.evidence(SKILL - skill_gap, self.last_luck)]
+            comparisons += [_against(test, rows, reference)[-1] for reference in range(len(rows) - 1)]
+        found = np.mean([comparison.verdict == "worse" for comparison in comparisons])
+        return float(found), -float(np.mean([comparison.difference for comparison in comparisons]))
+
+    def detectable_gap(self) -> float:
+        """The loss of mAP@0.5 that is found 80% of the time, or NaN if none is."""
+        below = (0.0, 0.0)
+        for skill_gap in SKILL_GAPS:
+            above = self.detection(skill_gap)
+            if above[0] >= 0.8:
+                return float(np.interp(0.8, *zip(below, above, strict=True)))
+            below = above
+        return float("nan")
 
 
-def detection(scenario: Scenario, skill_gap: float, tables: int, seed: int = 1) -> tuple[float, float]:
-    """How often a row that lacks `skill_gap` is called worse, and its mean loss of mAP@0.5."""
-    random, comparisons = np.random.default_rng(seed), []
-    for _ in range(tables):
-        test = TestSet(scenario, random)
-        reference = test.evidence(SKILL, scenario.seed_luck)
-        row = test.evidence(SKILL - skill_gap, scenario.seed_luck * scenario.last_row_luck)
-        comparisons.append(compare(row, reference, test.resampling.groups, scenario.rows - 1))
-    found = np.mean([comparison.verdict == "worse" for comparison in comparisons])
-    return float(found), -float(np.mean([comparison.difference for comparison in comparisons]))
-
-
-def detectable_gap(scenario: Scenario, tables: int) -> float:
-    """The loss of mAP@0.5 that is found 80% of the time, or NaN if none is."""
-    below = (0.0, 0.0)
-    for skill_gap in SKILL_GAPS:
-        above = detection(scenario, skill_gap, tables)
-        if above[0] >= 0.8:
-            return float(np.interp(0.8, *zip(below, above, strict=True)))
-        below = above
-    return float("nan")
+def _against(test: TestSet, models: list[Evidence], reference: int) -> list[Comparison]:
+    others = models[:reference] + models[reference + 1 :]
+    return compare(others, models[reference], test.resampling.groups, len(others))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tables", type=int, default=300)
-    tables = parser.parse_args().tables
+    parser.add_argument("--tables", type=int, default=1000)
+    parser.add_argument("--only", nargs="+", choices=SCENARIOS, default=SCENARIOS)
+    options = parser.parse_args()
     print("| Scenario | mAP@0.5 ± seeds | Tables with a false verdict | Gap found 80% of the time |")
-    for name, scenario in SCENARIOS.items():
-        rate, mean, spread = false_verdicts(scenario, tables)
-        gap = detectable_gap(scenario, tables // 3)
-        print(
-            f"| {name} | {100 * mean:.0f} ± {100 * spread:.1f} | {rate:.1%} | {100 * gap:.1f} |", flush=True
-        )
+    for name in options.only:
+        tables = Tables(SCENARIOS[name], options.tables)
+        scores = 100 * np.array([models[0].seeds for models in tables.models])
+        usual = f"{scores.mean():.0f} ± {np.sqrt(scores.var(axis=1, ddof=1).mean()):.1f}"
+        rate, gap = tables.false_verdict_rate(), 100 * tables.detectable_gap()
+        print(f"| {name} | {usual} | {rate:.1%} | {gap:.0f} |", flush=True)

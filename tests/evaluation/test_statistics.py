@@ -69,35 +69,40 @@ def test_copies_of_a_scan_add_no_certainty(kind):
     assert draws(4).std() < 0.7 * draws(1).std()
 
 
-def test_without_variation_over_scans_the_interval_is_welchs():
-    model, reference, steady = np.array([0.91, 0.88, 0.93, 0.9]), np.array([0.8, 0.86, 0.82]), np.zeros(9)
-    for comparisons in (1, 9):
-        expected = stats.ttest_ind(model, reference, equal_var=False).confidence_interval(
-            1 - 0.05 / comparisons
-        )
-        comparison = compare(Evidence(model, steady), Evidence(reference, steady), 80, comparisons)
+def test_with_equal_spreads_and_no_variation_over_scans_the_interval_is_students():
+    seeds, steady = np.array([0.8, 0.86, 0.82]), np.zeros(9)
+    for planned in (1, 9):
+        expected = stats.ttest_ind(seeds + 0.1, seeds).confidence_interval(1 - 0.05 / planned)
+        (comparison,) = compare([Evidence(seeds + 0.1, steady)], Evidence(seeds, steady), 80, planned)
         assert comparison.interval == pytest.approx(expected)
+
+
+def test_seeds_that_agree_by_luck_earn_no_verdict_and_unsteady_ones_widen_their_own_interval():
+    spreads = [0.0001, 0.0001, *[0.02] * 7, 0.08]
+    reference, *rows = (Evidence(0.8 + spread * np.arange(-1, 2), np.zeros(9)) for spread in spreads)
+    lucky, usual, *_, unsteady = compare(rows, reference, 80, 9)
+    assert 0.02 < lucky.margin == usual.margin < unsteady.margin / 3
 
 
 def test_only_the_scans_luck_that_two_models_do_not_share_widens_the_interval():
     seeds, (shared, own) = np.array([0.8, 0.801, 0.802]), np.random.default_rng(0).normal(0, 0.05, (2, 300))
-    reference = Evidence(seeds, shared)
-    assert compare(Evidence(seeds + 0.03, shared), reference, 80, 1).verdict == "better"
-    assert compare(Evidence(seeds - 0.03, shared), reference, 80, 1).verdict == "worse"
-    assert compare(Evidence(seeds + 0.03, own), reference, 80, 1).verdict == "not distinguishable"
-    assert compare(Evidence(seeds[:1] + 0.1, shared), reference, 80, 1).verdict is None
-    assert compare(Evidence(seeds + 0.1, shared), reference, 4, 1).verdict is None
+    rows = [(seeds + 0.03, shared), (seeds - 0.03, shared), (seeds + 0.03, own), (seeds[:1] + 0.1, shared)]
+    rows, reference = [Evidence(*row) for row in rows], Evidence(seeds, shared)
+    verdicts = [row.verdict for row in compare(rows, reference, 80, 4)]
+    assert verdicts == ["better", "worse", "not distinguishable", None]
+    assert {row.verdict for row in compare(rows, reference, 4, 4)} == {None}
 
 
 def test_models_that_find_nothing_are_not_distinguishable():
     nothing = Evidence(np.zeros(3), np.zeros(9))
-    assert compare(nothing, nothing, 80, 9).verdict == "not distinguishable"
+    assert compare([nothing], nothing, 80, 9)[0].verdict == "not distinguishable"
 
 
 def test_equal_models_rarely_get_a_verdict_and_a_large_gap_usually_does():
-    scenario = CALIBRATION["Scenario"](sites=20, scans_per_site=2, rows=4, taste=0.8)
-    assert CALIBRATION["false_verdicts"](scenario, tables=60)[0] <= 0.05
-    assert CALIBRATION["detection"](scenario, skill_gap=3, tables=15)[0] >= 0.8
+    scenario = CALIBRATION["Scenario"](sites=20, scans_per_site=2, rows=5, taste=0.8)
+    tables = CALIBRATION["Tables"](scenario, count=200)
+    assert tables.false_verdict_rate() <= 0.05
+    assert tables.detection(skill_gap=2.5)[0] >= 0.8
 
 
 def test_the_mistakes_of_a_small_example():
@@ -108,7 +113,11 @@ def test_the_mistakes_of_a_small_example():
     # Right; the wrong class; right but too faint; on nothing. The last label is not found at all.
     guesses = boxes((0, 10), (20, 30), (40, 90), (300, 400))
     found = Detections(guesses, np.array([0.9, 0.8, 0.2, 0.7]), np.array([0, 1, 0, 0]))
-    assert confusion_matrix([found], [scan], 2, 0.5).tolist() == [[1, 0, 1], [1, 0, 0], [1, 1, 0]]
+    assert confusion_matrix([found[found.scores > 0.5]], [scan], 2).tolist() == [
+        [1, 0, 1],
+        [1, 0, 0],
+        [1, 1, 0],
+    ]
     matches = match([found], [scan])
     assert worst_misses(matches, 0.5).tolist() == [3, 1, 2]
     assert matches.found.scores[worst_false_alarms(matches, 0.5)].tolist() == [0.8, 0.7]

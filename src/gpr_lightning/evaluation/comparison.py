@@ -1,6 +1,7 @@
 """Whether one model beats another by more than other seeds and other test scans could explain."""
 
 import math
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -38,29 +39,29 @@ class Comparison(NamedTuple):
         return "better" if self.difference > 0 else "worse"
 
 
-def compare(model: Evidence, reference: Evidence, groups: int, comparisons: int) -> Comparison:
-    """A t interval that holds for all of a table's `comparisons` at once, by Bonferroni's bound.
+def compare(models: Sequence[Evidence], reference: Evidence, groups: int, planned: int) -> list[Comparison]:
+    """t intervals that hold for all `planned` comparisons of a table at once, by Bonferroni's bound.
 
-    Its variance is the sum of three: that of each model's mean over seeds, and that of their difference
-    over test sets of `groups` groups. Luck that depends on both seed and scan is counted twice, which
-    errs on the wide side.
+    The variance of a difference is that of each model's mean over seeds, plus that of the difference over
+    test sets of `groups` groups. Luck that depends on both seed and scan is counted twice, which errs on
+    the wide side. A few seeds often agree by luck, so no model counts as steadier than the table's average.
     """
-    difference = float(model.seeds.mean() - reference.seeds.mean())
-    seeds = np.array([len(model.seeds), len(reference.seeds)])
-    if seeds.min() < MIN_SEEDS or groups < MIN_GROUPS:
-        return Comparison(difference)
-    variances = np.array(
-        [
-            model.seeds.var(ddof=1) / seeds[0],
-            reference.seeds.var(ddof=1) / seeds[1],
-            np.nanvar(model.draws - reference.draws) * groups / (groups - 1),
-        ]
-    )
-    if not variances.any():
-        return Comparison(difference, 0.0)
-    freedoms = np.r_[seeds, groups] - 1
-    satterthwaite = 1 / ((variances / variances.sum()) ** 2 / freedoms).sum()
-    # When a few seeds agree by luck, that formula takes the variance for well known.
-    freedom = min(satterthwaite, 2 * (seeds - 1).sum())
-    quantile = stdtrit(freedom, 1 - FALSE_VERDICT_RATE / 2 / comparisons)
-    return Comparison(difference, float(quantile * math.sqrt(variances.sum())))
+    repeated = [row.seeds for row in (reference, *models) if len(row.seeds) >= MIN_SEEDS]
+    pooled_freedom = sum(len(seeds) - 1 for seeds in repeated)
+    pooled = sum(len(seeds) * seeds.var() for seeds in repeated) / max(pooled_freedom, 1)
+
+    def margin(model: Evidence) -> float | None:
+        counts = np.array([len(model.seeds), len(reference.seeds)])
+        if counts.min() < MIN_SEEDS or groups < MIN_GROUPS:
+            return None
+        excess = np.maximum([row.seeds.var(ddof=1) - pooled for row in (model, reference)], 0)
+        over_scans = np.nanvar(model.draws - reference.draws) * groups / (groups - 1)
+        variances = np.array([(pooled / counts).sum(), *(excess / counts), over_scans])
+        if not variances.any():
+            return 0.0
+        freedoms = np.array([pooled_freedom, *(counts - 1), groups - 1])
+        satterthwaite = 1 / ((variances / variances.sum()) ** 2 / freedoms).sum()
+        quantile = stdtrit(min(satterthwaite, pooled_freedom), 1 - FALSE_VERDICT_RATE / 2 / planned)
+        return float(quantile * math.sqrt(variances.sum()))
+
+    return [Comparison(float(model.seeds.mean() - reference.seeds.mean()), margin(model)) for model in models]

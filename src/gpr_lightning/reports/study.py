@@ -102,12 +102,10 @@ class Study:
         """Each other comparable row against the reference, by name."""
         if not self.reference.seeds or len(self.finished) < 2:
             return {}
-        reference = self._evidence(self.reference)
-        return {
-            row.name: compare(self._evidence(row), reference, self.resampling.groups, len(self.variants) - 1)
-            for row in self.comparable
-            if row is not self.reference
-        }
+        others = {row.name: self._evidence(row) for row in self.comparable if row is not self.reference}
+        reference, planned = self._evidence(self.reference), len(self.variants) - 1
+        comparisons = compare(list(others.values()), reference, self.resampling.groups, planned)
+        return dict(zip(others, comparisons, strict=True))
 
     def _evidence(self, row: Variant) -> Evidence:
         metric = self.settings.compare
