@@ -7,7 +7,7 @@ import torch
 
 from gpr_lightning.errors import UserError
 from gpr_lightning.settings.run import TrainerSettings
-from gpr_lightning.training.worker import CORES_VARIABLE
+from gpr_lightning.training.worker import CORES_VARIABLE, usable_cores
 
 LightningPrecision = Literal["32-true", "bf16-mixed", "16-mixed"]
 _LIGHTNING_PRECISION: dict[str, LightningPrecision] = {
@@ -28,10 +28,6 @@ class Hardware(NamedTuple):
         name = torch.cuda.get_device_name() if self.accelerator == "cuda" else "CPU"
         spread = f" on {self.nodes} nodes" if self.nodes > 1 else ""
         return f"{self.devices} × {name}{spread}, {self.precision}"
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def choose_hardware(settings: TrainerSettings) -> Hardware:

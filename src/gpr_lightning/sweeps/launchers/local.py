@@ -11,15 +11,13 @@ from pathlib import Path
 from queue import SimpleQueue
 
 import submitit
-import torch
 
 from gpr_lightning.errors import UserError
 from gpr_lightning.settings.launcher import LocalLauncher
 from gpr_lightning.settings.run import TrainerSettings
 from gpr_lightning.sweeps.launchers.launch import Launch
 from gpr_lightning.sweeps.process import Work, run_in_process
-from gpr_lightning.training.hardware import usable_cores
-from gpr_lightning.training.worker import CORES_VARIABLE
+from gpr_lightning.training.worker import CORES_VARIABLE, usable_cores
 
 # submitit wants a limit for the whole, and the user's is for each job.
 YEAR_IN_MINUTES = 365 * 24 * 60
@@ -30,9 +28,7 @@ Slot = dict[str, str]
 def share_machine(launcher: LocalLauncher, trainer: TrainerSettings, jobs: int) -> list[Slot]:
     """For each job that can run at once, the environment variables that give it its GPUs and threads."""
     ranks, cores = trainer.devices, usable_cores()
-    count = 0 if trainer.accelerator == "cpu" else torch.cuda.device_count()
-    visible = os.environ.get("CUDA_VISIBLE_DEVICES")
-    gpus = visible.split(",")[:count] if visible else [str(index) for index in range(count)]
+    gpus = [] if trainer.accelerator == "cpu" else _visible_gpus()
     if gpus:
         room = len(gpus) // ranks
     else:
@@ -47,6 +43,13 @@ def share_machine(launcher: LocalLauncher, trainer: TrainerSettings, jobs: int) 
         }
         for slot in range(slots)
     ]
+
+
+def _visible_gpus() -> list[str]:
+    import torch  # here, so that the process that only supervises need not load it
+
+    count, visible = torch.cuda.device_count(), os.environ.get("CUDA_VISIBLE_DEVICES")
+    return visible.split(",")[:count] if visible else [str(index) for index in range(count)]
 
 
 def submit_local(
