@@ -3,7 +3,8 @@
     python benchmarks/survey_seams.py MODEL FOLDER
 
 FOLDER is the --out of `simulate --survey-km`. Leaving out the first columns of the survey's image moves
-every seam, by equal parts of a tile's step, and changes no pixel. Each run is scored on the true defects.
+every seam, by equal parts of a tile's step, and changes no pixel. Each run is scored on the true defects,
+of which a shift may cut off one or two at the very start.
 """
 
 import argparse
@@ -14,12 +15,24 @@ import numpy as np
 from gpr_lightning import Detector, read_survey
 from gpr_lightning.evaluation.survey_files import KNOWN_FILE, Listed, read_list
 from gpr_lightning.evaluation.survey_scores import score_survey
-from gpr_lightning.inference.defects import locate
 from gpr_lightning.inference.survey_view import view_survey
+from gpr_lightning.radar.survey_image import SurveyImage
 from gpr_lightning.settings.prediction import PredictOptions
 
 SHOWN = ("recall", "false_alarms_per_km", "median_start_error_m", "median_end_error_m", "split_or_doubled")
 LONG_M = 10
+
+
+class Shifted:
+    """A survey's image from column `shift` on. Tiles are spread evenly between the ends, so it keeps its
+    width, with blank columns beyond the road's end."""
+
+    def __init__(self, image: SurveyImage, pixels: np.ndarray, shift: int) -> None:
+        self.imaging, self.time_ns, self.height, self.width = image.imaging, image.time_ns, *pixels.shape
+        shifted = np.pad(pixels[:, shift:], ((0, 0), (0, shift)), constant_values=128)
+        self.columns = lambda start, stop: shifted[:, start:stop]
+        self.chainage_m = lambda x: image.chainage_m(x + shift)
+        self.locate = lambda x: image.locate(x + shift)
 
 
 def main() -> None:
@@ -36,11 +49,8 @@ def main() -> None:
     print(f"{len(known)} known defects, {long} of them {LONG_M} m or longer")
     print("shift_px", *SHOWN, "long_missed")
     for shift in np.linspace(0, step, arguments.shifts, endpoint=False).astype(int):
-        # Tiles are spread evenly, so the far end must move too. Its last columns repeat in mirror image.
-        shifted = np.pad(pixels[:, shift:], ((0, 0), (0, shift)), mode="reflect")
-        boxes = detector.predict(shifted)
-        boxes = boxes.with_boxes(boxes.boxes + np.array([shift, 0, shift, 0]))
-        found = locate(boxes[boxes.boxes[:, 0] < image.width], image, options.permittivity)
+        found = detector.follow(Shifted(image, pixels, shift), options.permittivity)
+        found = found[found.length_m > 0]
         rows = zip(found.labels, found.start_m, found.end_m, found.time_ns, found.scores, strict=True)
         listed = [Listed(detector.class_names[label], *place, "", score) for label, *place, score in rows]
         scores = score_survey(listed, known, image.length_m, image.imaging.period_ns)

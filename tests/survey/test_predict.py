@@ -7,6 +7,7 @@ from PIL import Image
 
 from gpr_lightning import UserError, read_survey
 from gpr_lightning.data.loading import load_scans
+from gpr_lightning.inference.joining import join_pieces
 from gpr_lightning.inference.streaming import find_boxes
 from gpr_lightning.radar.survey_image import SurveyImage
 from gpr_lightning.settings.data import DataSettings
@@ -68,8 +69,9 @@ def test_python_gives_the_same_defects_as_the_command_and_as_the_whole_image(too
         for key in ("start_m", "length_m", "depth_m"):
             np.testing.assert_allclose(getattr(found, key), column(rows, key), atol=0.006)
     whole = SurveyImage(read_survey(survey), PRESETS["interlayer"]).columns()
-    (in_image,) = find_boxes(detector.runner, detector.card.framing, [whole], 0.5)
-    assert sorted(in_image.boxes.tolist()) == sorted(found.boxes.tolist())
+    (in_image,) = find_boxes(detector.runner, detector.card.framing, [whole])
+    in_image = join_pieces(in_image)
+    assert sorted(in_image[in_image.scores >= 0.5].boxes.tolist()) == sorted(found.boxes.tolist())
     with pytest.raises(UserError, match="permitivity"):
         detector.predict(survey, permitivity=9)
     with pytest.raises(UserError, match="read_survey"):

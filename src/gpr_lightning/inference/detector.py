@@ -13,6 +13,7 @@ from gpr_lightning.errors import UserError
 from gpr_lightning.files import replacing
 from gpr_lightning.inference.defects import Defects, locate
 from gpr_lightning.inference.detections import Detections
+from gpr_lightning.inference.joining import JOIN_SCORE_RATIO, join_pieces
 from gpr_lightning.inference.model_card import METADATA_KEY, ModelCard, read_card
 from gpr_lightning.inference.onnx_runner import OnnxRunner
 from gpr_lightning.inference.streaming import Runner, find_boxes
@@ -118,7 +119,9 @@ class Detector:
             raise UserError("This model does not say how long its images were. `convert` the survey first.")
         picture = SurveyPicture(image, watch)
         self._check_frame(picture.shape, span)
-        return locate(next(self._find([picture], threshold, span)), image, permittivity)
+        threshold = self.card.threshold if threshold is None else threshold
+        found = join_pieces(next(self._find([picture], JOIN_SCORE_RATIO * threshold, span)))
+        return locate(found[found.scores >= threshold], image, permittivity)
 
     def readable(self, image: np.ndarray | File) -> np.ndarray:
         """The pixels of an image that this detector can take. Any other raises `UserError`."""

@@ -1,0 +1,74 @@
+"""The pieces of one long, flat defect, joined.
+
+A network sees little difference between a long echo and a part of it, so it may box several parts within
+one tile. Along a road, flat boxes of one class that touch at one depth are one repair.
+"""
+
+import numpy as np
+
+from gpr_lightning.inference.detections import Detections
+
+# Width over height. A hyperbola's box is never this flat, so a row of pipes stays a row.
+FLAT = 4.0
+# A piece lengthens a defect only with this share of its confidence.
+JOIN_SCORE_RATIO = 0.4
+# The gap that is bridged, and the rows that must be shared, both as shares of the lower box's height.
+GAP, LEVEL = 0.5, 0.6
+# A weaker box with this share of its length inside a defect says nothing new.
+INSIDE = 0.5
+
+
+def join_pieces(found: Detections) -> Detections:
+    """Best first. Each defect grows from its best piece, whose score it keeps.
+
+    Boxes under `JOIN_SCORE_RATIO` of a defect's score do not shape it, so any threshold gives the same one.
+    """
+    found = found[np.argsort(found.boxes[:, 0], kind="stable")]
+    pieces, boxes = _Pieces(found), found.boxes.copy()
+    seeds = []
+    for seed in np.argsort(-found.scores, kind="stable").tolist():
+        if pieces.free[seed]:
+            seeds.append(seed)
+            boxes[seed] = pieces.grow(seed)
+    return found.with_boxes(boxes)[np.array(seeds, int)]
+
+
+class _Pieces:
+    """Boxes in order of their left edges. Each is `free` until a defect takes it."""
+
+    def __init__(self, found: Detections) -> None:
+        self.found, self.free = found, np.ones(len(found), bool)
+        self.left, self.top, self.right, self.bottom = found.boxes.T.copy()
+        self.width, self.height = self.right - self.left, self.bottom - self.top
+        self.flat = self.width >= FLAT * self.height
+        self.reach = np.maximum.accumulate(self.right)
+
+    def grow(self, seed: int) -> list[float]:
+        """Take every piece of the defect that starts from `seed`, and return its box."""
+        self.free[seed] = False
+        members, touched = [seed], []
+        for member in members:
+            near = self._touching(member)
+            touched.append(near)
+            strong = self.found.scores[near] >= JOIN_SCORE_RATIO * self.found.scores[seed]
+            start, end = self.left[members].min(), self.right[members].max()
+            # A piece that ends where the defect already does is only a second guess at that end.
+            beyond = np.maximum(start - self.left[near], self.right[near] - end) > 2 * self.height[near]
+            joining = near[strong & beyond & self.flat[near] & self.flat[member]]
+            self.free[joining] = False
+            members += joining.tolist()
+        start, end = self.left[members].min(), self.right[members].max()
+        near = np.concatenate(touched)
+        shared = np.minimum(self.right[near], end) - np.maximum(self.left[near], start)
+        self.free[near[shared >= INSIDE * self.width[near]]] = False
+        return [start, self.top[members].min(), end, self.bottom[members].max()]
+
+    def _touching(self, box: int) -> np.ndarray:
+        """The free boxes of its class and depth that overlap it, or nearly."""
+        gap = GAP * self.height[box]
+        start, end = self.left[box] - gap, self.right[box] + gap
+        near = np.arange(self.reach.searchsorted(start), self.left.searchsorted(end))
+        rows = np.minimum(self.bottom[near], self.bottom[box]) - np.maximum(self.top[near], self.top[box])
+        level = rows >= LEVEL * np.minimum(self.height[near], self.height[box])
+        alike = self.found.labels[near] == self.found.labels[box]
+        return near[self.free[near] & alike & level & (self.right[near] >= start)]

@@ -1,0 +1,42 @@
+import numpy as np
+import pytest
+
+from gpr_lightning.inference.detections import Detections
+from gpr_lightning.inference.joining import JOIN_SCORE_RATIO, join_pieces
+
+
+def detections(rows):
+    """Rows of left, right, top, score and class, 20 pixels high."""
+    left, right, top, scores, labels = np.array(rows, float).reshape(-1, 5).T
+    return Detections(np.c_[left, top, right, top + 20], scores, labels.astype(int))
+
+
+@pytest.mark.parametrize(
+    ("rows", "spans"),
+    [
+        ([], []),
+        ([(0, 200, 50, 0.5, 0), (150, 450, 53, 0.4, 0), (455, 650, 56, 0.6, 0)], [[0, 650]]),
+        ([(0, 600, 50, 0.9, 0), (200, 230, 50, 0.1, 0)], [[0, 600]]),
+        # Another class, another interface, a gap of sound road, a far weaker box, and a row of hyperbolas.
+        ([(0, 200, 50, 0.6, 0), (150, 450, 50, 0.5, 1)], [[0, 200], [150, 450]]),
+        ([(0, 200, 50, 0.6, 0), (150, 450, 70, 0.5, 0)], [[0, 200], [150, 450]]),
+        ([(0, 200, 50, 0.6, 0), (230, 450, 50, 0.5, 0)], [[0, 200], [230, 450]]),
+        ([(0, 200, 50, 0.9, 0), (150, 450, 50, 0.1, 0)], [[0, 200], [150, 450]]),
+        ([(0, 60, 50, 0.9, 0), (50, 110, 50, 0.8, 0)], [[0, 60], [50, 110]]),
+    ],
+)
+def test_only_pieces_of_one_flat_echo_are_joined(rows, spans):
+    assert join_pieces(detections(rows)).boxes[:, ::2].tolist() == spans
+
+
+def test_a_defect_is_the_same_at_any_threshold():
+    rng = np.random.default_rng(0)
+    left = rng.uniform(0, 30_000, 600)
+    found = detections(
+        np.c_[left, left + rng.uniform(20, 300, 600), rng.uniform(0, 40, 600), rng.random(600), left < 9000]
+    )
+    everything, confident = join_pieces(found), join_pieces(found[found.scores >= JOIN_SCORE_RATIO * 0.7])
+    assert len(everything) < 450
+    np.testing.assert_array_equal(
+        everything[everything.scores >= 0.7].boxes, confident[confident.scores >= 0.7].boxes
+    )
