@@ -110,7 +110,8 @@ def predict(
             Scanner(detector, findings, files, spool, show).scan(options)
             show("Done", 1)
         for source in findings.sources:
-            raw.print_warnings(source.path, source.warnings)
+            for warning in source.warnings:
+                typer.echo(raw.printable(f"warning: {source.name}: {warning}"), err=True)
         if findings.sources:
             write_report(findings, spool, out)
             _print_summary(write_tables(findings, out), out)

@@ -1,5 +1,6 @@
 """A trained detector, and its file. PyTorch is imported only for a network that needs it."""
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from os import PathLike
 from pathlib import Path
@@ -97,7 +98,10 @@ class Detector:
             scan = open_survey(Path(scan), chosen)
         elif late := options.keys() & {"channel", "trace_spacing_m", "sample_interval_ns"}:
             raise UserError(f"The survey is already open. Give {', '.join(sorted(late))} to read_survey.")
-        return self.follow(view_survey(scan, self.card, chosen), chosen.permittivity, threshold)
+        image = view_survey(scan, self.card, chosen)
+        for warning in image.warnings:
+            warnings.warn(f"{scan.path.name}: {warning}", stacklevel=2)
+        return self.follow(image, chosen.permittivity, threshold)
 
     def predict_images(
         self, images: Iterable[np.ndarray | File], threshold: float | None = None

@@ -75,8 +75,11 @@ class Scanner:
         road = Road(image.imaging, route, image.length_m, image.survey.traces, image.survey.simulated)
         courses = [_course(image, left, right) for left, _, right, _ in found.boxes]
         warnings = image.warnings
-        if options.scale_to_antenna:
-            warnings += (f"It was scaled for a {image.imaging.antenna_mhz:,.0f} MHz antenna, untested.",)
+        trained, antenna_mhz = self.detector.card.imaging, image.imaging.antenna_mhz
+        if trained and not trained.suits(antenna_mhz):
+            warnings += (
+                f"The model was not trained for {antenna_mhz:,.0f} MHz, so its accuracy is unknown.",
+            )
         return Source(path, name, image.width, image.height, found, writer.strips, road, courses, warnings)
 
     def _images(self, paths: list[Path]) -> None:
