@@ -75,6 +75,8 @@ def test_the_reference_and_the_metric_can_be_chosen(make_sweep, tmp_path):
     assert [row[-1] for row in make_table(study).rows] == ["worse", "reference"]
     with pytest.raises(ValueError, match="none of the rows: a"):
         TableSettings(rows={"a": {"label": "A"}}, reference="b")
+    with pytest.raises(UserError, match="none of the rows: weak"):
+        make_sweep(tmp_path, {"weak": 0.1}, seeds=[0], reference="full")
 
 
 def test_one_seed_gives_no_verdict_even_with_folds(make_sweep, tmp_path):

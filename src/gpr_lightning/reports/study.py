@@ -73,9 +73,7 @@ class Study:
         self.variants = list(variants.values())
         self.finished = [variant for variant in self.variants if variant.seeds]
         self.simulated = any(job.metrics.get("simulated") for job in results)
-        # A list on the command line splits a row into `name-value` rows.
-        split = (row for row in self.variants if row.name.startswith(f"{settings.reference}-"))
-        self.reference = variants.get(settings.reference or "") or next(split, self.variants[0])
+        self.reference = variants[settings.reference_among(list(variants))]
 
     @cached_property
     def comparable(self) -> list[Variant]:

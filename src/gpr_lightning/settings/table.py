@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from gpr_lightning.errors import UserError
 from gpr_lightning.settings.base import Settings
 
 Column = Literal[
@@ -47,3 +48,11 @@ class TableSettings(Settings):
         if self.rows and self.reference not in (None, *self.rows):
             raise ValueError(f"the reference {self.reference!r} is none of the rows: {', '.join(self.rows)}")
         return self
+
+    def reference_among(self, variants: list[str]) -> str:
+        """A list on the command line splits a row into `name-value` rows, of which the first then serves."""
+        if self.reference is None or self.reference in variants:
+            return self.reference or variants[0]
+        if split := [name for name in variants if name.startswith(f"{self.reference}-")]:
+            return split[0]
+        raise UserError(f"table.reference={self.reference} is none of the rows: {', '.join(variants)}.")

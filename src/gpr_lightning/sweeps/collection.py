@@ -33,6 +33,7 @@ def write_manifest(out: Path, table: TableSettings, jobs: list[Job]) -> None:
     manifest = Manifest(
         table=table, rows=tuple(rows), seeds=tuple(sorted({job.settings.seed for job in jobs}))
     )
+    table.reference_among([row.variant for row in rows])  # a mistyped one is refused before any training
     write_json(out / MANIFEST_FILE, manifest.model_dump(mode="json"))
 
 
