@@ -2,17 +2,17 @@
 const ROW_HEIGHT = 30, ROWS_DRAWN = 40;
 const list = $("list"), roads = report.sources.filter((entry) => entry.road);
 const measure = (heading, key, decimals, width) => ({ heading, decimals, width, value: (defect) => defect[key] });
-const edge = (heading, index) => ({ heading, decimals: 0, width: 8, value: (defect) => defect.box[index] });
+const edge = (heading, index) => ({ heading, decimals: 0, width: 10, value: (defect) => defect.box[index] });
 const columns = [
-  measure("#", "id", 0, 5),
+  measure("#", "id", 0, 6),
   report.sources.length > 1 && { heading: "File", width: 16, value: (defect) => report.sources[defect.source].name },
   { heading: "Class", width: 12, dot: true, value: (defect) => report.classes[defect.label].name },
-  measure("Confidence", "confidence", 2, 10),
+  measure("Confidence", "confidence", 2, 11),
   roads.length > 0 && [
     measure("Start, m", "start_m", 2, 9),
     measure("End, m", "end_m", 2, 9),
-    measure("Length, m", "length_m", 2, 9),
-    measure("Time, ns", "time_ns", 1, 8),
+    measure("Length, m", "length_m", 2, 10),
+    measure("Time, ns", "time_ns", 1, 9),
     measure("Depth, m", "depth_m", 2, 9),
   ],
   roads.some((entry) => entry.road.track.length) && [
@@ -22,7 +22,7 @@ const columns = [
   roads.length < report.sources.length && ["Left, px", "Top, px", "Right, px", "Bottom, px"].map(edge),
   report.classes.some((entry) => entry.repair) && {
     heading: "Repair",
-    width: 16,
+    width: 17,
     value: (defect) => report.classes[defect.label].repair ?? "",
   },
 ].flat().filter(Boolean);
@@ -42,6 +42,7 @@ function sortShown() {
 
 function buildListHeadings() {
   const total = columns.reduce((sum, column) => sum + column.width, 0);
+  list.style.setProperty("--least-width", `${total * 11}px`);
   for (const column of columns) {
     const heading = element("th", { scope: "col", className: alignment(column) }, element("button", {}, column.heading));
     heading.style.width = `${(100 * column.width) / total}%`;
