@@ -20,7 +20,7 @@ class FirstChannel(nn.Module):
 class WhiteDetector(nn.Module):
     """Its map has a channel for white and one for black, and its scores read only the first."""
 
-    strides, side_step, needs_nms = (8,), 8, True
+    side_step, nms_free = 8, False
 
     def __init__(self):
         super().__init__()
