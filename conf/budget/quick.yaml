@@ -1,4 +1,4 @@
 name: quick
-samples: 3200
+samples: 2400
 passes: 0
 validations: 2
