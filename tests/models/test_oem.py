@@ -1,4 +1,5 @@
 import math
+import operator
 
 import pytest
 import torch
@@ -6,6 +7,7 @@ import torch
 from gpr_lightning.cli.expansion import expand
 from gpr_lightning.data.loading import load_dataset
 from gpr_lightning.data.sampling.batches import Batches
+from gpr_lightning.models.network import build_network
 from gpr_lightning.models.oem import edge_mask, kornia_mask, level_weights, opencv_mask
 from gpr_lightning.training.fit import make_plan
 
@@ -61,3 +63,41 @@ def test_weights_average_one_and_span_a_factor_of_e():
 @pytest.mark.parametrize("value", [0.0, 1.0])
 def test_an_empty_or_full_mask_is_the_identity(value):
     assert (level_weights(torch.full((2, 1, 32, 64), value), stride=8) == 1).all()
+
+
+def test_the_other_readings_on_a_band_that_half_fills_a_row_of_cells():
+    mask = torch.zeros(1, 1, 32, 64)
+    mask[..., 8:12, :] = 1
+
+    def inside_and_outside(**reading):
+        weights = level_weights(mask, stride=16, **reading)
+        return weights[0, 0, 1, 0].item(), weights[0, 0, 0, 0].item()
+
+    def ratio(**reading):
+        return operator.truediv(*inside_and_outside(**reading))
+
+    assert ratio(normalisation="fraction") == pytest.approx(math.exp(0.5))
+    assert ratio(normalisation="standard") == pytest.approx(math.exp(4 / math.sqrt(3)), rel=1e-4)
+    assert inside_and_outside(softmax="none") == pytest.approx((2, 1), rel=1e-4)
+    assert inside_and_outside(softmax="rows") == (1, 1)
+    assert inside_and_outside(softmax="rows", literal=True) == (1 / 8, 1 / 8)
+
+
+def test_every_reading_changes_the_output_and_the_control_never_sees_its_own_edges(simulated_data):
+    jobs = expand(["+experiment=oem_readings", f"data.root={simulated_data}"]).jobs
+    plan = make_plan(jobs[-1].settings, load_dataset(jobs[-1].settings.data))
+    control, crops = plan.fresh_network(), Batches(plan.samples, 16)[100].pixels
+    own, wrong = edge_mask(crops), control.prior(crops)
+    remembered = edge_mask(Batches(plan.samples, 64)[0].pixels)
+    assert ((wrong[:, None] != remembered).float().mean(dim=(2, 3, 4)).amin(dim=1) < 0.02).all()
+    assert ((wrong != own).float().mean(dim=(1, 2, 3)) > 0.02).all()
+    assert torch.equal(control.prior(crops[3:4]), wrong[3:4])
+
+    outputs, pixels = set(), crops[:2, :, :64, :128]
+    for job in jobs:
+        with torch.device("meta"):
+            network = build_network(plan.spec.model_copy(update={"model": job.settings.model}))
+        network.load_state_dict(control.state_dict(), strict=False, assign=True)
+        with torch.no_grad():
+            outputs.add(network(pixels, network.prior(pixels)).square().sum().item())
+    assert len(outputs) == len(jobs) == 10

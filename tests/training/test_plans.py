@@ -1,4 +1,5 @@
 import pytest
+import torch
 
 from gpr_lightning.cli.expansion import expand
 from gpr_lightning.data.loading import load_dataset
@@ -74,3 +75,18 @@ def test_the_best_round_is_judged_mostly_by_the_strict_map():
     record = Record(best_scores={"map50": 0.8, "map50_95": 0.5})
     assert not record.is_new_best({"map50": 0.9, "map50_95": 0.45})
     assert record.is_new_best({"map50": 0.75, "map50_95": 0.52})
+
+
+def test_each_family_gets_an_optimiser_that_suits_it(plans):
+    network = torch.nn.Sequential(torch.nn.Conv2d(1, 2, 1), torch.nn.BatchNorm2d(2))
+    yolo, ssd, detr = plans("model=yolov8s,ssd_vgg,rtdetr", "recipe=paper")
+    optimizers = [plan.make_optimizer(network, fused=False) for plan in (yolo, ssd, detr)]
+    assert [type(optimizer).__name__ for optimizer in optimizers] == ["SGD", "SGD", "AdamW"]
+    assert [plan.loss_gain("box") for plan in (yolo, ssd, detr)] == [16, 1 / 4, 1 / 4]
+    assert [plan.length.rounds for plan in (yolo, ssd, detr)] == [200, 300, 200]  # by the paper it is in
+    assert rates(ssd, optimizers[1], 0) == [0, 0, 0]
+    assert rates(detr, optimizers[2], 100) == pytest.approx([1e-4 * 0.505] * 3)
+    assert [group["weight_decay"] for group in optimizers[2].param_groups] == [0.0005, 0, 0]
+
+    (detr,) = plans("model=rtdetr", "budget=quick", "model.rate_factor=0.1")
+    assert rates(detr, detr.make_optimizer(network, fused=False), 19) == pytest.approx([3e-4] * 2)

@@ -93,7 +93,9 @@ class RtDetrNetwork(LibraryNetwork):
 
     def __init__(self, spec: NetworkSpec) -> None:
         config = RTDetrConfig(
-            backbone_config=RTDetrResNetConfig(num_channels=spec.model.channels, out_indices=[2, 3, 4]),
+            backbone_config=RTDetrResNetConfig.from_dict(
+                {"num_channels": spec.model.channels, "out_indices": [2, 3, 4]}
+            ),
             freeze_backbone_batch_norms=False,
             initializer_bias_prior_prob=0.01,
             id2label={index: str(index) for index in range(spec.classes)},

@@ -1,0 +1,6 @@
+family: plugin
+name: tiny
+channels: 1
+level_strides: [8]
+options:
+  width: 32
