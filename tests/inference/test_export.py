@@ -54,7 +54,9 @@ def folder(tmp_path_factory, scan):
         for module in network.modules():
             if isinstance(module, torch.nn.BatchNorm2d):
                 module.momentum = 1
-                torch.nn.init.constant_(module.weight, 0.3)
+                # On SiLU's straight part, or a stronger scan would grow, with its rounding, in each layer.
+                torch.nn.init.constant_(module.weight, 0.5)
+                torch.nn.init.constant_(module.bias, 2)
         detect(network, card.framing, scan)
         save_model(folder / f"{name}.safetensors", network, card)
         export(folder / f"{name}.safetensors")

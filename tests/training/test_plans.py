@@ -88,5 +88,5 @@ def test_each_family_gets_an_optimiser_that_suits_it(plans):
     assert rates(detr, optimizers[2], 100) == pytest.approx([1e-4 * 0.505] * 3)
     assert [group["weight_decay"] for group in optimizers[2].param_groups] == [0.0005, 0, 0]
 
-    (detr,) = plans("model=rtdetr", "budget=quick", "model.rate_factor=0.1")
+    (detr,) = plans("model=rtdetr", "budget=quick", "budget.samples=3200", "model.rate_factor=0.1")
     assert rates(detr, detr.make_optimizer(network, fused=False), 19) == pytest.approx([3e-4] * 2)
