@@ -10,4 +10,6 @@ class UserError(Exception):
 def require_extra(extra: str, *modules: str) -> None:
     """Refuse before any work if `modules`, which the optional `extra` installs, are missing."""
     if missing := [module for module in modules if find_spec(module) is None]:
-        raise UserError(f'This needs {missing[0]}. In the project\'s folder, run: pip install ".[{extra}]"')
+        raise UserError(
+            f'This needs {missing[0]}. Install the {extra} extra; in a clone: pip install ".[{extra}]"'
+        )

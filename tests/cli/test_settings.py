@@ -61,6 +61,10 @@ def test_class_names_and_patterns_are_taken_as_typed():
     [
         ("sede=3", "Did you mean seed?"),
         ("+sede=3", "Did you mean seed?"),
+        ("modle=yolov8n", "Did you mean model?"),
+        ("recipe.lr=0.01", "Did you mean recipe.learning_rate?"),
+        ("epochs=5", "Did you mean budget?"),
+        ("seed=0, 1", "without spaces"),
         ("devices=2", "Did you mean trainer.devices?"),
         ("data.rooot=x", "Did you mean data.root?"),
         ("model=sesm", "Did you mean sesm_yolo?"),

@@ -98,3 +98,11 @@ def test_a_saved_split_holds_everything(unsplit, tmp_path):
     path.write_text(json.dumps({"format_version": 99}))
     with pytest.raises(UserError, match="format version 99"):
         load_split(path)
+
+
+@pytest.mark.parametrize("holder", range(3))
+def test_one_box_of_a_rare_class_neither_shrinks_train_nor_empties_a_split(holder):
+    scans = [scan(site, [0, 1]) for site, size in enumerate((41, 9, 8)) for _ in range(size)]
+    sizes = [len(part) for part in divide([*scans, scan(holder, [2])], SHARES, 3).values()]
+    assert sizes[0] >= 41
+    assert min(sizes) >= 8

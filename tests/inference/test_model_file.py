@@ -85,3 +85,10 @@ def test_a_pickle_or_a_cut_file_is_refused(saved, tmp_path):
     for name in ("model.pt", "cut"):
         with pytest.raises(UserError, match="damaged"):
             Detector.load(tmp_path / name)
+
+
+def test_a_threshold_in_percent_and_a_bare_path_are_refused(saved):
+    with pytest.raises(UserError, match="from 0 to 1"):
+        saved[1].predict(IMAGE, threshold=50)
+    with pytest.raises(UserError, match="a list"):
+        saved[1].predict_images("scan.png")

@@ -219,6 +219,12 @@ def test_dead_traces_and_a_short_record_leave_the_rest_alone():
     assert "ends 11.7 ns below the surface" in image.warnings[0]
 
 
+def test_an_assumed_coupling_is_named():
+    unstated = survey(road())
+    assert "taken as air-coupled" in SurveyImage(unstated, AIR).warnings[-1]
+    assert not SurveyImage(unstated, AIR, SurveyOptions(coupling="air")).warnings
+
+
 def test_noise_alone_is_reported():
     image = SurveyImage(survey(road(noise=5.0)), GROUND)
     assert "No steady wave" in image.warnings[0]

@@ -38,6 +38,8 @@ def parse(arguments: list[str]) -> Arguments:
             unquoted = value[1:-1] if value[0] == value[-1] and value[0] in "'\"" else value
             verbatim[key] = None if value == "null" else unquoted
             continue
+        if value.endswith(","):
+            raise UserError(f"{argument} ends in a comma. Write a list without spaces, as in seed=0,1,2.")
         try:
             (override,) = parser.parse_overrides([argument])
         except HydraException:

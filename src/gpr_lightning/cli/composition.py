@@ -32,6 +32,9 @@ CHOOSE_LAUNCHER = (
     "hydra.launcher settings need hydra/launcher=submitit_local or hydra/launcher=submitit_slurm."
 )
 
+# What other tools call some of the settings.
+HABITS = {"lr": "learning_rate", "lr0": "learning_rate", "batch": "batch_size", "epochs": "budget"}
+
 
 def quoted(text: str) -> str:
     return QuotedString(text, Quote.single).with_quotes()
@@ -46,7 +49,9 @@ def suggest(word: str, options: Iterable[str]) -> str:
     by_spelling = {option.rpartition(".")[2]: option for option in options} | {
         option: option for option in options
     }
-    close = difflib.get_close_matches(word.lower(), by_spelling, n=1)
+    # A swap of two letters misleads difflib, which would take "modle" for "mode".
+    swapped = [spelling for spelling in by_spelling if sorted(spelling) == sorted(word.lower())]
+    close = swapped or difflib.get_close_matches(word.lower(), by_spelling, n=1)
     return f" Did you mean {by_spelling[close[0]]}?" if close else ""
 
 
@@ -103,7 +108,8 @@ class Composer:
             if key.startswith("hydra.launcher.") and "hydra.launcher.kind" not in known:
                 raise UserError(CHOOSE_LAUNCHER)
             if key not in known and not key.startswith(OPEN_KEYS):
-                hint = suggest(key, known) or " Add --cfg job to see all those of this model and recipe."
+                hint = suggest(HABITS.get(key.rpartition(".")[2], key), known)
+                hint = hint or " Add --cfg job to see all those of this model and recipe."
                 raise UserError(f"There is no setting {key!r}.{hint}")
             if key not in GROUPS:
                 values.append("++" + override.lstrip("+"))

@@ -13,11 +13,6 @@ from gpr_lightning.settings.survey import SurveyOptions
 if TYPE_CHECKING:
     from gpr_lightning.radar.survey_image import SurveyImage
 
-ASSUMED_COUPLING = (
-    "The antenna is taken to have been on the ground. Polarity and depth depend on this, so give "
-    "--coupling air if it was carried above the road, or --coupling ground to confirm."
-)
-
 Like = Annotated[
     Path | None,
     typer.Option(metavar="FILE", help="Take scale and preprocessing from a model or a converted image."),
@@ -76,8 +71,6 @@ def convert(
             )
             image = SurveyImage(survey, imaging, options)
             shared.print_warnings(path, [*image.warnings, *_check_antenna(image, like)])
-            if not (like or preset or coupling or survey.coupling):
-                shared.print_warnings(path, [ASSUMED_COUPLING])
             cuts = write_images(image, out, columns, shared.progress_bar("Converting"))
         except UserError as error:
             if len(files) == 1:

@@ -102,7 +102,8 @@ def _placed(known: list[Listed], stretches: dict[str, Stretch], path: Path) -> l
     placed = [defect._replace(source=defect.source or only) for defect in known]
     for defect in placed:
         if defect.source not in stretches:
-            fault = f"has a defect whose `source` is {quoted(defect.source)}. In that column, write one of: "
+            named = f"the source {quoted(defect.source)}" if defect.source else "no source"
+            fault = f"has a defect with {named}. In a column called `source`, write one of: "
             raise BadFile(path, f"{fault}{some_of(list(stretches))}.")
         first_m, last_m, *_ = stretches[defect.source]
         if defect.end_m < first_m or defect.start_m > last_m:

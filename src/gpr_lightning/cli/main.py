@@ -2,6 +2,7 @@
 
 import io
 import sys
+from importlib.metadata import version
 
 import typer
 
@@ -31,7 +32,7 @@ To train, give settings instead of a command:
                    blocks_sesm, necks_sesm, oem_readings, wavelets, search
   model            sesm_yolo (default), oem_hwnet, yolov5s, yolov8n, or another baseline
   data             interlayer (default) or crack_cavity, both simulated
-  data.root        a folder of images with YOLO, Pascal VOC or COCO labels
+  data.root        a folder of images with YOLO, Pascal VOC, COCO or LabelMe labels
   data.folds       K, for grouped cross-validation
   recipe           strip (default) or paper
   budget           smoke, quick, standard (default), long
@@ -61,6 +62,11 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a class name may not fit the terminal's encoding
     arguments = sys.argv[1:]
+    if arguments == ["--version"]:
+        print(version("gpr-lightning"))
+        return
+    if arguments[:1] == ["train"]:  # a natural guess
+        arguments = arguments[1:]
     trains = bool(arguments) and ("=" in arguments[0] or arguments[0].startswith("-"))
     try:
         if trains and not {"-h", "--help"} & set(arguments):

@@ -6,7 +6,7 @@ from pathlib import Path
 import yaml
 
 from gpr_lightning.cli.expansion import expand
-from gpr_lightning.errors import require_extra
+from gpr_lightning.errors import UserError, require_extra
 
 
 def train(arguments: list[str]) -> None:
@@ -15,7 +15,9 @@ def train(arguments: list[str]) -> None:
     parser.add_argument("--config-dir", "-cd", type=Path)
     parser.add_argument("--cfg", "-c", choices=["job"])
     parser.add_argument("--multirun", "-m", action="store_true")  # Hydra's habit; lists sweep without it
-    options = parser.parse_intermixed_args(arguments)
+    options, unknown = parser.parse_known_intermixed_args(arguments)
+    if unknown:
+        raise UserError(f"Training takes settings such as out=DIR, not the option {unknown[0]}. See --help.")
 
     request = expand(options.settings, options.config_dir)
     if options.cfg:
@@ -29,6 +31,8 @@ def train(arguments: list[str]) -> None:
 
     if request.launcher.kind != "basic":
         require_extra("cluster", "submitit")
+    if any(job.settings.model.family == "rtdetr" for job in request.jobs) and not request.table:
+        require_extra("rtdetr", "transformers")
     if request.search:
         require_extra("search", "optuna")
         from gpr_lightning.sweeps.search import run_search

@@ -21,14 +21,22 @@ def divide(scans: Sequence[Scan], shares: Mapping[str, float], classes: int) -> 
 
     held = np.zeros((len(shares), classes + 2))
     groups_left = np.count_nonzero(counts, axis=0)
+    has_boxes = counts[:, :classes].any(axis=1)
+    boxed_left = has_boxes.sum()
+    # A group with most of the images belongs in the largest split, whatever classes the others hold.
+    dominant = weights[:, -1] > 0.5
     split_of: dict[Scan, int] = {}
     # Large groups and rare classes go first, while there is still room to even out.
-    for position in np.argsort(-weights.max(axis=1), kind="stable"):
+    for position in np.lexsort((-weights.max(axis=1), ~dominant)):
         weight = weights[position]
         # Growth of the squared distance from the targets, relative to each split's size.
         cost = ((2 * (held - targets[:, None]) + weight) * weight).sum(axis=1) / targets
         allowed = _splits_in_need(held[:, :classes], weight[:classes], groups_left[:classes])
-        choice = int(np.argmin(np.where(allowed, cost, np.inf)))
+        boxless = held[:, :classes].sum(axis=1) == 0
+        if has_boxes[position] and boxed_left <= boxless.sum() and not (allowed <= boxless).all():
+            allowed = boxless
+        choice = int(np.argmax(targets) if dominant[position] else np.argmin(np.where(allowed, cost, np.inf)))
+        boxed_left -= has_boxes[position]
         held[choice] += weight
         groups_left -= weight > 0
         split_of |= dict.fromkeys(groups[position], choice)

@@ -107,7 +107,9 @@ class Detector:
         self, images: Iterable[np.ndarray | File], threshold: float | None = None
     ) -> Iterator[Detections]:
         """As `predict` for each image, but quicker, because their tiles share batches."""
-        return self._find(map(self.readable, images), threshold)
+        if isinstance(images, str | PathLike):
+            raise UserError("predict_images takes a list of images. For one, use predict.")
+        return self._find(map(self.readable, images), self._threshold(threshold))
 
     def follow(
         self,
@@ -123,7 +125,7 @@ class Detector:
             raise UserError("This model does not say how long its images were. `convert` the survey first.")
         picture = SurveyPicture(image, watch)
         self._check_frame(picture.shape, span)
-        threshold = self.card.threshold if threshold is None else threshold
+        threshold = self._threshold(threshold)
         found = join_pieces(next(self._find([picture], JOIN_SCORE_RATIO * threshold, span)))
         return locate(found[found.scores >= threshold], image, permittivity)
 
@@ -142,10 +144,14 @@ class Detector:
             frame = plan_tiles(shape, self.card.framing, self.runner.stride, span).frame
             self.runner.check_frame(frame, (shape[0], span or shape[1]))
 
+    def _threshold(self, given: float | None) -> float:
+        if given is not None and not 0 <= given <= 1:
+            raise UserError(f"The threshold is {given}. Give a confidence from 0 to 1.")
+        return self.card.threshold if given is None else given
+
     def _find(
-        self, pictures: Iterable[Picture], threshold: float | None, span: int | None = None
+        self, pictures: Iterable[Picture], threshold: float, span: int | None = None
     ) -> Iterator[Detections]:
-        threshold = self.card.threshold if threshold is None else threshold
         return find_boxes(self.runner, self.card.framing, pictures, threshold, span)
 
 

@@ -33,11 +33,17 @@ class SurveyImage:
     ) -> None:
         self.survey, self.imaging = survey, imaging
         self._grid = ColumnGrid(survey, imaging.metres_per_pixel)
-        self.calibration = calibration or calibrate(survey, imaging, options or SurveyOptions())
+        options = options or SurveyOptions()
+        self.calibration = calibration or calibrate(survey, imaging, options)
         self.width, self.height = self._grid.width, imaging.rows
         self.length_m = self.width * imaging.metres_per_pixel
         self.peak_mhz = self.calibration.peak_mhz
         self.warnings = (*survey.warnings, *self._doubts(), *self.calibration.warnings)
+        if not (options.coupling or survey.coupling):
+            self.warnings += (
+                f"The file does not say where the antenna was, so it is taken as {imaging.coupling}-coupled. "
+                "Polarity and depth depend on this: give --coupling air or --coupling ground.",
+            )
 
         window_m = imaging.preprocessing.background_m or imaging.metres_per_pixel * PAGE_COLUMNS
         self._edges = background.block_edges(self.width, window_m / imaging.metres_per_pixel)

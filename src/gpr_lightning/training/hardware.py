@@ -36,7 +36,7 @@ def choose_hardware(settings: TrainerSettings) -> Hardware:
     if on_gpu and gpus < settings.devices:
         raise UserError(
             f"trainer.devices={settings.devices} needs that many GPUs, and PyTorch sees {gpus}. "
-            "Lower it, or set trainer.accelerator=cpu."
+            f"{'Lower it, or set' if gpus else 'Set'} trainer.accelerator=cpu."
         )
 
     precision = settings.precision
