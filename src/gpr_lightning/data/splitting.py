@@ -21,7 +21,7 @@ def divide(scans: Sequence[Scan], shares: Mapping[str, float], classes: int) -> 
 
     held = np.zeros((len(shares), classes + 2))
     groups_left = np.count_nonzero(counts, axis=0)
-    has_boxes = counts[:, :classes].any(axis=1)
+    has_boxes = counts[:, :classes].sum(axis=1) > 0
     boxed_left = has_boxes.sum()
     # A group with most of the images belongs in the largest split, whatever classes the others hold.
     dominant = weights[:, -1] > 0.5
