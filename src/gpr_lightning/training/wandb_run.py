@@ -77,7 +77,8 @@ class WandbRun(Callback):
                     ),
                 }
                 images.append(wandb.Image(read_image(scan.path), boxes=layers, caption=scan.name))
-            self.run.log({"test/detections": images})
+            # A key each, because W&B shows a list properly only if its images have one size.
+            self.run.log({f"test/detections_{number}": image for number, image in enumerate(images)})
             flat = {
                 f"{split}/{name}": value
                 for split in ("val", "test")
