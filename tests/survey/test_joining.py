@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from gpr_lightning.inference.detections import Detections
-from gpr_lightning.inference.joining import JOIN_SCORE_RATIO, join_pieces
+from gpr_lightning.inference.joining import BRIDGE_SCORE_RATIO, join_pieces
 
 
 def detections(rows):
@@ -17,6 +17,9 @@ def detections(rows):
         ([], []),
         ([(0, 200, 50, 0.5, 0), (150, 450, 53, 0.4, 0), (455, 650, 56, 0.6, 0)], [[0, 650]]),
         ([(0, 600, 50, 0.9, 0), (200, 230, 50, 0.1, 0)], [[0, 600]]),
+        # A weak middle joins two confident ends, but a weak end lengthens nothing.
+        ([(0, 200, 50, 0.75, 0), (150, 450, 50, 0.25, 0), (420, 650, 50, 0.85, 0)], [[0, 650]]),
+        ([(0, 200, 50, 0.85, 0), (150, 450, 50, 0.25, 0)], [[0, 200], [150, 450]]),
         # Another class, another interface, a gap of sound road, a far weaker box, and a row of hyperbolas.
         ([(0, 200, 50, 0.6, 0), (150, 450, 50, 0.5, 1)], [[0, 200], [150, 450]]),
         ([(0, 200, 50, 0.6, 0), (150, 450, 70, 0.5, 0)], [[0, 200], [150, 450]]),
@@ -35,7 +38,7 @@ def test_a_defect_is_the_same_at_any_threshold():
     found = detections(
         np.c_[left, left + rng.uniform(20, 300, 600), rng.uniform(0, 40, 600), rng.random(600), left < 9000]
     )
-    everything, confident = join_pieces(found), join_pieces(found[found.scores >= JOIN_SCORE_RATIO * 0.7])
+    everything, confident = join_pieces(found), join_pieces(found[found.scores >= BRIDGE_SCORE_RATIO * 0.7])
     assert len(everything) < 450
     np.testing.assert_array_equal(
         everything[everything.scores >= 0.7].boxes, confident[confident.scores >= 0.7].boxes

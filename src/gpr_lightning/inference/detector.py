@@ -14,7 +14,7 @@ from gpr_lightning.errors import UserError
 from gpr_lightning.files import replacing
 from gpr_lightning.inference.defects import Defects, locate
 from gpr_lightning.inference.detections import Detections
-from gpr_lightning.inference.joining import JOIN_SCORE_RATIO, join_pieces
+from gpr_lightning.inference.joining import BRIDGE_SCORE_RATIO, join_pieces
 from gpr_lightning.inference.model_card import METADATA_KEY, ModelCard, read_card
 from gpr_lightning.inference.onnx_runner import OnnxRunner
 from gpr_lightning.inference.streaming import Runner, find_boxes
@@ -126,7 +126,7 @@ class Detector:
         picture = SurveyPicture(image, watch)
         self._check_frame(picture.shape, span)
         threshold = self._threshold(threshold)
-        found = join_pieces(next(self._find([picture], JOIN_SCORE_RATIO * threshold, span)))
+        found = join_pieces(next(self._find([picture], BRIDGE_SCORE_RATIO * threshold, span)))
         return locate(found[found.scores >= threshold], image, permittivity)
 
     def readable(self, image: np.ndarray | File) -> np.ndarray:

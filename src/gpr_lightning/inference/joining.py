@@ -12,6 +12,8 @@ from gpr_lightning.inference.detections import Detections
 FLAT = 4.0
 # A piece lengthens a defect only with this share of its confidence.
 JOIN_SCORE_RATIO = 0.4
+# With this share, it still carries a defect over to a confident piece on its far side.
+BRIDGE_SCORE_RATIO = 0.2
 # The gap that is bridged, and the rows that must be shared, both as shares of the lower box's height.
 GAP, LEVEL = 0.5, 0.6
 # A weaker box with this share of its length inside a defect says nothing new.
@@ -21,7 +23,7 @@ INSIDE = 0.5
 def join_pieces(found: Detections) -> Detections:
     """Best first. Each defect grows from its best piece, whose score it keeps.
 
-    Boxes under `JOIN_SCORE_RATIO` of a defect's score do not shape it, so any threshold gives the same one.
+    Boxes under `BRIDGE_SCORE_RATIO` of a defect's score do not shape it, so no threshold changes it.
     """
     found = found[np.argsort(found.boxes[:, 0], kind="stable")]
     pieces, boxes = _Pieces(found), found.boxes.copy()
@@ -47,21 +49,29 @@ class _Pieces:
         """Take every piece of the defect that starts from `seed`, and return its box."""
         self.free[seed] = False
         members, touched = [seed], []
+        strong, bridging = (ratio * self.found.scores[seed] for ratio in (JOIN_SCORE_RATIO, BRIDGE_SCORE_RATIO))
         for member in members:
-            near = self._touching(member)
-            touched.append(near)
-            strong = self.found.scores[near] >= JOIN_SCORE_RATIO * self.found.scores[seed]
-            start, end = self.left[members].min(), self.right[members].max()
-            # A piece that ends where the defect already does is only a second guess at that end.
-            beyond = np.maximum(start - self.left[near], self.right[near] - end) > 2 * self.height[near]
-            joining = near[strong & beyond & self.flat[near] & self.flat[member]]
+            touched.append(self._touching(member))
+            joining = [
+                piece
+                for piece in self._lengthening(members, member, bridging)
+                if self.found.scores[piece] >= strong or self._lengthening([*members, piece], piece, strong)
+            ]
             self.free[joining] = False
-            members += joining.tolist()
+            members += joining
         start, end = self.left[members].min(), self.right[members].max()
         near = np.concatenate(touched)
         shared = np.minimum(self.right[near], end) - np.maximum(self.left[near], start)
         self.free[near[shared >= INSIDE * self.width[near]]] = False
         return [start, self.top[members].min(), end, self.bottom[members].max()]
+
+    def _lengthening(self, members: list[int], member: int, score: float) -> list[int]:
+        """The flat pieces of at least `score` that touch `member` and reach beyond all `members`."""
+        near = self._touching(member)
+        start, end = self.left[members].min(), self.right[members].max()
+        # A piece that ends where the defect already does is only a second guess at that end.
+        beyond = np.maximum(start - self.left[near], self.right[near] - end) > 2 * self.height[near]
+        return near[beyond & self.flat[near] & self.flat[member] & (self.found.scores[near] >= score)].tolist()
 
     def _touching(self, box: int) -> np.ndarray:
         """The free boxes of its class and depth that overlap it, or nearly."""

@@ -7,7 +7,12 @@ from gpr_lightning.models.blocks import SPPF, Body, conv_norm, down
 
 
 def _run(inputs: int, width: int, depth: int) -> nn.Sequential:
-    return nn.Sequential(*(conv_norm(width if layer else inputs, width, 3) for layer in range(depth)))
+    """Plain convolutions, which start near the identity: forty random ones in a row hardly learn."""
+    run = nn.Sequential(*(conv_norm(width if layer else inputs, width, 3) for layer in range(depth)))
+    for layer in run.modules():
+        if isinstance(layer, nn.Conv2d) and layer.in_channels == width:
+            layer.weight.data += 2 * nn.init.dirac_(torch.empty_like(layer.weight))
+    return run
 
 
 class YoloV6(Body):
