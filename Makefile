@@ -16,7 +16,7 @@ demo: $(INSTALLED)
 	$(BIN)/python -m gpr_lightning +experiment=ablation_oem budget=quick
 
 survey-demo: $(INSTALLED)
-	$(BIN)/gpr-lightning model=sesm_yolo data.images=1000 budget.samples=24000 budget.passes=0 \
+	$(BIN)/gpr-lightning model=sesm_yolo data.images=3000 budget.samples=24000 budget.passes=0 \
 		budget.validations=3 out=$(SURVEY)/model
 	test -f $(SURVEY)/road/true_defects.csv || $(BIN)/gpr-lightning simulate --survey-km 2 --seed 7 --out $(SURVEY)/road
 	$(BIN)/gpr-lightning predict $(SURVEY)/model/model.safetensors $(SURVEY)/road/survey.rd3 --out $(SURVEY)/found --overwrite

@@ -49,7 +49,9 @@ class _Pieces:
         """Take every piece of the defect that starts from `seed`, and return its box."""
         self.free[seed] = False
         members, touched = [seed], []
-        strong, bridging = (ratio * self.found.scores[seed] for ratio in (JOIN_SCORE_RATIO, BRIDGE_SCORE_RATIO))
+        strong, bridging = (
+            ratio * self.found.scores[seed] for ratio in (JOIN_SCORE_RATIO, BRIDGE_SCORE_RATIO)
+        )
         for member in members:
             touched.append(self._touching(member))
             joining = [
@@ -71,7 +73,9 @@ class _Pieces:
         start, end = self.left[members].min(), self.right[members].max()
         # A piece that ends where the defect already does is only a second guess at that end.
         beyond = np.maximum(start - self.left[near], self.right[near] - end) > 2 * self.height[near]
-        return near[beyond & self.flat[near] & self.flat[member] & (self.found.scores[near] >= score)].tolist()
+        return near[
+            beyond & self.flat[near] & self.flat[member] & (self.found.scores[near] >= score)
+        ].tolist()
 
     def _touching(self, box: int) -> np.ndarray:
         """The free boxes of its class and depth that overlap it, or nearly."""

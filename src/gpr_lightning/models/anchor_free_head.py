@@ -81,5 +81,5 @@ def split_prediction(raw: Tensor) -> tuple[Tensor, Tensor]:
 
 def expected_boxes(probabilities: Tensor, grid: Grid) -> Tensor:
     bins = torch.arange(DISTANCE_BINS, dtype=probabilities.dtype, device=probabilities.device)
-    before, after = (probabilities @ bins * grid.strides).chunk(2, dim=-1)
+    before, after = ((probabilities @ bins[:, None])[..., 0] * grid.strides).chunk(2, dim=-1)
     return torch.cat([grid.centres - before, grid.centres + after], dim=-1)

@@ -10,6 +10,7 @@ from torch.nn import functional
 from torch.nn.utils import fuse_conv_bn_eval
 
 from gpr_lightning.models.depthwise import Depthwise
+from gpr_lightning.models.pointwise import Pointwise
 
 # Builds a module that keeps the given number of channels.
 UnitFactory = Callable[[int], nn.Module]
@@ -63,9 +64,10 @@ def with_activation(module: AnyModule, activation: Activation) -> AnyModule:
 def conv_norm(
     inputs: int, outputs: int, kernel: int = 1, *, stride: int = 1, activate: bool = True
 ) -> Normalised:
-    return Normalised(
-        nn.Conv2d(inputs, outputs, kernel, stride, (kernel - 1) // 2, bias=False), activate=activate
-    )
+    if kernel == stride == 1:
+        return Normalised(Pointwise(inputs, outputs, bias=False), activate=activate)
+    conv = nn.Conv2d(inputs, outputs, kernel, stride, (kernel - 1) // 2, bias=False)
+    return Normalised(conv, activate=activate)
 
 
 def down(inputs: int, outputs: int) -> Normalised:

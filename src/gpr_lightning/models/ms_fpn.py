@@ -1,5 +1,6 @@
 """The parts of SESM-YOLO's neck, Efficient_MS_FPN. MSEICSP is a C2f whose unit is `MultiScaleBlock`."""
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -8,6 +9,20 @@ from gpr_lightning.models.blocks import conv_norm, depthwise_norm, down
 from gpr_lightning.settings.yolov8 import LocalBranch
 
 POOLED_SIZES = (3, 6, 9, 12)
+
+
+def _pool(x: Tensor, size: int) -> Tensor:
+    if not torch.onnx.is_in_onnx_export():
+        return functional.adaptive_avg_pool2d(x, size)
+    # ONNX has no adaptive pooling, but along each axis that is a product with a matrix.
+    down, across = (_pooling_matrix(int(length), size) for length in x.shape[-2:])
+    return ((x @ across).transpose(2, 3) @ down).transpose(2, 3)
+
+
+def _pooling_matrix(length: int, size: int) -> Tensor:
+    cells, windows = np.arange(length)[:, None], np.arange(size)
+    inside = (cells >= windows * length // size) & (cells * size < (windows + 1) * length)
+    return torch.from_numpy((inside / inside.sum(axis=0)).astype(np.float32))
 
 
 class PooledEdgeBranch(nn.Module):
@@ -20,7 +35,7 @@ class PooledEdgeBranch(nn.Module):
         self.edge_gate = conv_norm(outputs, outputs, activate=False)
 
     def forward(self, x: Tensor) -> Tensor:
-        pooled = self.filter(functional.adaptive_avg_pool2d(x, self.size))
+        pooled = self.filter(_pool(x, self.size))
         smooth = functional.interpolate(pooled, x.shape[-2:], mode="bilinear", align_corners=True)
         edges = smooth - functional.avg_pool2d(smooth, 3, stride=1, padding=1)
         return smooth + self.edge_gate(edges).sigmoid()

@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 PROFILE_KERNELS = (3, 5, 7, 9)
+REACH = max(PROFILE_KERNELS) // 2
 POOL_WINDOW = 7
 
 
@@ -25,16 +26,26 @@ class SCSA(nn.Module):
         self.projections = nn.Parameter(torch.empty(3, 1, channels, 1).uniform_(-1, 1))
 
     def forward(self, x: Tensor) -> Tensor:
-        rows = self.row_norm(self._filter(x.mean(dim=3))).sigmoid()
-        columns = self.column_norm(self._filter(x.mean(dim=2))).sigmoid()
-        x = x * rows[:, :, :, None].to(x.dtype) * columns[:, :, None, :].to(x.dtype)
+        kernels, biases = self._padded_filters()
+        rows, columns = (
+            norm(functional.conv1d(x.mean(dim=axis), kernels, biases, padding=REACH, groups=len(kernels)))
+            for norm, axis in ((self.row_norm, 3), (self.column_norm, 2))
+        )
+        x = x * rows.sigmoid()[:, :, :, None].to(x.dtype) * columns.sigmoid()[:, :, None, :].to(x.dtype)
 
         cells = self.pooled_norm(functional.avg_pool2d(x, POOL_WINDOW).flatten(2))
         query, key, value = cells * self.projections
-        attention = (query @ key.mT * x.shape[1] ** -0.5).softmax(dim=-1)
+        attention = (query @ key.transpose(1, 2) * x.shape[1] ** -0.5).softmax(dim=-1)
         gate = (attention @ value).mean(dim=-1).sigmoid()
         return x * gate[:, :, None, None].to(x.dtype)
 
-    def _filter(self, profile: Tensor) -> Tensor:
-        parts = profile.chunk(len(self.profile_filters), dim=1)
-        return torch.cat([conv(part) for conv, part in zip(self.profile_filters, parts, strict=True)], dim=1)
+    def _padded_filters(self) -> tuple[Tensor, Tensor]:
+        """The four filters as one of the longest length."""
+        kernels = [
+            functional.pad(conv.get_parameter("weight"), [REACH - length // 2] * 2)
+            for conv, length in zip(self.profile_filters, PROFILE_KERNELS, strict=True)
+        ]
+        biases = torch.cat([conv.get_parameter("bias") for conv in self.profile_filters])
+        return torch.cat(kernels).view(
+            len(biases), 1, 2 * REACH + 1
+        ), biases  # an export needs the shape stated

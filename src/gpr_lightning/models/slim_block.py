@@ -5,6 +5,7 @@ from torch.nn import functional
 
 from gpr_lightning.models.blocks import conv_norm, depthwise_norm
 from gpr_lightning.models.depthwise import Depthwise
+from gpr_lightning.models.pointwise import Pointwise
 
 
 class SlimBlock(nn.Module):
@@ -14,14 +15,14 @@ class SlimBlock(nn.Module):
         super().__init__()
         hidden = 2 * channels // 3
         self.context = depthwise_norm(channels, 7, activate=False)
-        self.star_gate = nn.Conv2d(channels, 2 * channels, 1)
-        self.star_value = nn.Conv2d(channels, 2 * channels, 1)
+        self.star_gate = Pointwise(channels, 2 * channels)
+        self.star_value = Pointwise(channels, 2 * channels)
         self.star_out = nn.Sequential(
             conv_norm(2 * channels, channels, activate=False), Depthwise(channels, 7)
         )
-        self.glu_gate = nn.Sequential(nn.Conv2d(channels, hidden, 1), Depthwise(hidden, 3), nn.GELU())
-        self.glu_value = nn.Conv2d(channels, hidden, 1)
-        self.glu_out = nn.Conv2d(hidden, channels, 1)
+        self.glu_gate = nn.Sequential(Pointwise(channels, hidden), Depthwise(hidden, 3), nn.GELU())
+        self.glu_value = Pointwise(channels, hidden)
+        self.glu_out = Pointwise(hidden, channels)
 
     def forward(self, x: Tensor) -> Tensor:
         context = self.context(x)
