@@ -22,7 +22,7 @@ def trained(monkeypatch):
     """Training is replaced by a score that peaks at one learning rate. The list gets each job's rate."""
     rates = []
 
-    def score(work):
+    def score(work, server):
         rates.append(rate := work.folder.read_settings().recipe.learning_rate)
         if rate > 0.007:
             write_text(work.folder.error, "diverged\n")

@@ -7,6 +7,7 @@ import yaml
 
 from gpr_lightning.cli.expansion import expand
 from gpr_lightning.errors import UserError, require_extra
+from gpr_lightning.sweeps.process import fork_server
 
 
 def train(arguments: list[str]) -> None:
@@ -35,10 +36,12 @@ def train(arguments: list[str]) -> None:
         require_extra("rtdetr", "transformers")
     if request.search:
         require_extra("search", "optuna")
-        from gpr_lightning.sweeps.search import run_search
+    with fork_server(request.launcher) as server:
+        if request.search:
+            from gpr_lightning.sweeps.search import run_search
 
-        run_search(request, request.search)
-    else:
-        from gpr_lightning.sweeps.runner import run_request
+            run_search(request, request.search, server)
+        else:
+            from gpr_lightning.sweeps.runner import run_request
 
-        run_request(request)
+            run_request(request, server)

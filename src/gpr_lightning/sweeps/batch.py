@@ -9,6 +9,7 @@ from gpr_lightning.data.split_file import save_split
 from gpr_lightning.errors import UserError
 from gpr_lightning.settings.launcher import Launcher
 from gpr_lightning.settings.run import RunSettings
+from gpr_lightning.sweeps.forking import ForkServer
 from gpr_lightning.sweeps.identity import claim, job_identity, locked
 from gpr_lightning.sweeps.launchers.launch import living_launch
 from gpr_lightning.sweeps.launchers.submission import follow, how_to_stop, submit
@@ -28,6 +29,7 @@ def run_batch(
     launcher: Launcher,
     prepare: Callable[[], list[Work]],
     report: Callable[[], None] | None,
+    server: ForkServer | None,
 ) -> bool:
     """Run the jobs that `prepare` makes ready in `out`, and then `report`. False: they are still running.
 
@@ -44,7 +46,7 @@ def run_batch(
                 if launcher.kind == "basic" or not work:
                     for item in work:
                         print(f"\n{item.heading}", flush=True)
-                        run_in_process(item)
+                        run_in_process(item, server=server)
                     if report:
                         report()
                     return True

@@ -5,13 +5,15 @@ import signal
 import subprocess
 import sys
 from collections.abc import Mapping
-from contextlib import nullcontext, suppress
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from gpr_lightning.files import write_text
+from gpr_lightning.settings.launcher import Launcher
+from gpr_lightning.sweeps.forking import ForkServer
 from gpr_lightning.training.job import JobFolder
-from gpr_lightning.training.worker import LAUNCHER_VARIABLE
+from gpr_lightning.training.worker import COMMAND, LAUNCHER_VARIABLE
 
 SECONDS_TO_STOP = 10
 # Left by an enclosing launcher, these would make the job take itself for one rank of many.
@@ -31,11 +33,19 @@ class Work(NamedTuple):
     heading: str
 
 
+def fork_server(launcher: Launcher) -> AbstractContextManager[ForkServer | None]:
+    """For jobs that run one after another, where forking is safe."""
+    if launcher.kind == "basic" and sys.platform == "linux":
+        return closing(ForkServer(_environment()))
+    return nullcontext()
+
+
 def run_in_process(
     work: Work,
     variables: Mapping[str, str] | None = None,
     log: Path | None = None,
     minutes: float | None = None,
+    server: ForkServer | None = None,
 ) -> None:
     """Return when the job is done or has failed. Only Ctrl-C raises."""
     folder = work.folder
@@ -43,13 +53,13 @@ def run_in_process(
         return
     folder.error.unlink(missing_ok=True)
     arguments = [str(folder.path.resolve()), work.variant, *([work.group] if work.group else [])]
-    with log.open("ab") if log else nullcontext() as output:
-        process = subprocess.Popen(
-            [sys.executable, "-m", "gpr_lightning.training.worker", *arguments],
-            env=_environment() | dict(variables or {}),
-            stdout=output,
-            stderr=output,
-        )
+    process: subprocess.Popen[bytes] | ForkServer
+    if server:
+        (process := server).start(arguments)
+    else:
+        with log.open("ab") if log else nullcontext() as output:
+            environment = _environment() | dict(variables or {})
+            process = subprocess.Popen([*COMMAND, *arguments], env=environment, stdout=output, stderr=output)
     try:
         cause = _cause(process.wait(minutes and minutes * 60))
     except subprocess.TimeoutExpired:

@@ -8,13 +8,14 @@ from gpr_lightning.reports.summary import summarise
 from gpr_lightning.sweeps.batch import make_ready, require_done, run_batch
 from gpr_lightning.sweeps.collection import job_folder, write_manifest, write_sweep_results
 from gpr_lightning.sweeps.datasets import Datasets
+from gpr_lightning.sweeps.forking import ForkServer
 from gpr_lightning.sweeps.identity import default_folder, job_identity
 from gpr_lightning.sweeps.process import Work
 from gpr_lightning.sweeps.request import Request
 from gpr_lightning.training.job import JobFolder
 
 
-def run_request(request: Request) -> None:
+def run_request(request: Request, server: ForkServer | None) -> None:
     """Raises `UserError` at the end if any job failed."""
     jobs, table, datasets = request.jobs, request.table, Datasets()
     identity = _folder_identity(request, datasets)
@@ -42,7 +43,7 @@ def run_request(request: Request) -> None:
     report = (
         partial(write_sweep_results, out, table, jobs, figures=jobs[0].settings.figures) if table else None
     )
-    if run_batch(out, identity, request.launcher, prepare, report):
+    if run_batch(out, identity, request.launcher, prepare, report, server):
         require_done(folders)
         if not table:
             _print_run(folders[0])

@@ -10,13 +10,14 @@ from pathlib import Path
 from gpr_lightning.files import write_text
 from gpr_lightning.sweeps.batch import make_ready, require_done, run_batch
 from gpr_lightning.sweeps.datasets import Datasets
+from gpr_lightning.sweeps.forking import ForkServer
 from gpr_lightning.sweeps.identity import default_folder, job_identity
 from gpr_lightning.sweeps.process import Work
 from gpr_lightning.sweeps.request import Request, Search
 from gpr_lightning.sweeps.trials import Trial, propose
 
 
-def run_search(request: Request, search: Search) -> None:
+def run_search(request: Request, search: Search, server: ForkServer | None) -> None:
     settings, base, datasets = search.settings, request.jobs[0].settings, Datasets()
     seeds = [job.settings.seed for job in request.jobs]
     # Without the number of trials, so that asking for more adds to the same search.
@@ -47,7 +48,7 @@ def run_search(request: Request, search: Search) -> None:
 
     for start in range(0, len(trials), settings.parallel):
         stop = start + settings.parallel
-        if not run_batch(out, identity, request.launcher, partial(prepare, start, stop), report=None):
+        if not run_batch(out, identity, request.launcher, partial(prepare, start, stop), None, server):
             print("Run the same command again when these trials have ended, to go on with the next.")
             return
         _write_trials(out, trials[:stop], search)

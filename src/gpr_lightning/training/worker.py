@@ -16,6 +16,7 @@ from gpr_lightning.errors import UserError
 from gpr_lightning.files import write_text
 from gpr_lightning.training.job import JobFolder
 
+COMMAND = (sys.executable, "-m", "gpr_lightning.training.worker")
 LAUNCHER_VARIABLE = "GPR_LIGHTNING_LAUNCHER"
 # A rank's share of the cores, where a launcher has decided it.
 CORES_VARIABLE = "GPR_LIGHTNING_CORES"

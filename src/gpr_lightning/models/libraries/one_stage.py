@@ -58,6 +58,10 @@ class _OneStage(LibraryHead):
 class RetinaNetPredictor(_OneStage):
     def __init__(self, spec: NetworkSpec) -> None:
         head = RetinaNetHead(PYRAMID_WIDTH, spec.model.anchors_per_level[0], spec.classes)
+        # The paper's deviation of 0.01 suits a pretrained backbone. From scratch, it mutes both towers.
+        for layer in [*head.classification_head.conv.modules(), *head.regression_head.conv.modules()]:
+            if isinstance(layer, nn.Conv2d):
+                nn.init.kaiming_normal_(layer.weight)
         super().__init__(spec, RetinaNet(_NoBackbone(), spec.classes, head=head))
 
     def _scores(self, logits: Tensor) -> Tensor:

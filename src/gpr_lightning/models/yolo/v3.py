@@ -9,8 +9,15 @@ def _pair(inputs: int, outputs: int) -> list[nn.Module]:
     return [conv_norm(inputs, outputs // 2), conv_norm(outputs // 2, outputs, 3)]
 
 
+def _unit(width: int) -> nn.Module:
+    """It starts as the identity, without which so deep a network learns slowly."""
+    unit = Residual(*_pair(width, width))
+    nn.init.zeros_(unit[-1].get_parameter("norm.weight"))
+    return unit
+
+
 def _stage(width: int, depth: int) -> nn.Module:
-    return nn.Sequential(down(width // 2, width), *(Residual(*_pair(width, width)) for _ in range(depth)))
+    return nn.Sequential(down(width // 2, width), *(_unit(width) for _ in range(depth)))
 
 
 def _trunk(inputs: int, width: int) -> nn.Module:
