@@ -8,6 +8,11 @@ import pytest
 from gpr_lightning.simulation.dataset import write_dataset
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _cache_apart(tmp_path_factory):
+    os.environ["GPR_LIGHTNING_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
 @pytest.fixture(scope="session")
 def real_data():
     """The folder that holds the public datasets."""

@@ -8,6 +8,7 @@ import torch
 from gpr_lightning import Detector, UserError
 from gpr_lightning.cli.export import export
 from gpr_lightning.data.images import read_image
+from gpr_lightning.inference import compiled
 from gpr_lightning.inference.detector import save_model
 from gpr_lightning.inference.model_card import ModelCard
 from gpr_lightning.inference.pipeline import detect
@@ -66,7 +67,8 @@ def folder(tmp_path_factory, scan):
 @pytest.mark.parametrize("name", CASES)
 def test_an_export_gives_the_same_detections(folder, scan, name):
     original, exported = (
-        Detector.load(folder / f"{name}{suffix}", "cpu") for suffix in (".safetensors", ".onnx")
+        Detector.load(folder / f"{name}{suffix}", "cpu", compiled=False)
+        for suffix in (".safetensors", ".onnx")
     )
     before, after = original.predict(scan, 0)[:5], exported.predict(scan, 0)[:5]
     assert exported.card == original.card
@@ -77,13 +79,49 @@ def test_an_export_gives_the_same_detections(folder, scan, name):
     assert sys.prefix.encode() not in (folder / f"{name}.onnx").read_bytes()
 
 
-def test_predicting_from_an_export_needs_no_pytorch(folder, simulated_data, tmp_path):
+@pytest.mark.parametrize("name", CASES)
+def test_a_compiled_model_gives_the_same_detections(folder, scan, name, monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    path = folder / f"{name}.safetensors"
+    plain, quick = Detector.load(path, "cpu", compiled=False), Detector.load(path, "cpu")
+    assert quick.runner.graph is not None
+    # The last has a size that the letterbox model's graph does not take.
+    images = [scan, 255 - scan, scan[:, ::-1], scan[:, :300]]
+    together = quick.predict_images(images, 0)
+    for image, found in [*zip(images, together, strict=True), (scan, quick.predict(scan, 0))]:
+        expected = plain.predict(image, 0)[:5]
+        np.testing.assert_allclose(found.boxes[:5], expected.boxes, atol=0.05)
+        np.testing.assert_allclose(found.scores[:5], expected.scores, rtol=1e-3)
+
+
+def test_the_cache_is_private_and_bounded_and_mends_itself(folder, tmp_path, monkeypatch):
+    monkeypatch.setenv(compiled.CACHE_VARIABLE, str(tmp_path))
+    Detector.load(folder / "sesm.safetensors", "cpu")
+    (graph,) = (tmp_path / "graphs").iterdir()
+    whole = graph.stat().st_size
+    assert graph.parent.stat().st_mode & 0o077 == 0
+
+    graph.write_bytes(graph.read_bytes()[:5000])
+    for name in ["notes.txt", *(f"{number:064x}-0.onnx" for number in range(20))]:
+        graph.with_name(name).touch()
+    Detector.load(folder / "sesm.safetensors", "cpu")
+    assert graph.stat().st_size == whole
+    assert len(list(graph.parent.glob("*.onnx"))) == compiled.GRAPHS_KEPT
+    assert graph.with_name("notes.txt").exists()
+
+    monkeypatch.setenv(compiled.CACHE_VARIABLE, str(graph))  # no folder can be made there
+    assert Detector.load(folder / "sesm.safetensors", "cpu").runner.graph is not None
+
+
+@pytest.mark.parametrize("model", ["oem.onnx", "sesm.safetensors"])
+def test_an_export_or_a_cached_model_needs_no_pytorch(folder, simulated_data, tmp_path, model):
+    Detector.load(folder / model, "cpu")
     script = (
         "import sys, typer; from gpr_lightning.cli.predict import predict;"
         "app = typer.Typer(); app.command()(predict); app(sys.argv[1:], standalone_mode=False);"
         "assert 'torch' not in sys.modules"
     )
-    arguments = [folder / "oem.onnx", simulated_data / "test", "--out", tmp_path]
+    arguments = [folder / model, simulated_data / "test", "--device", "cpu", "--out", tmp_path]
     subprocess.run([sys.executable, "-c", script, *arguments], check=True)
     assert (tmp_path / "report.html").is_file()
 

@@ -10,6 +10,7 @@ import torch
 from gpr_lightning import Detector, UserError
 from gpr_lightning.inference.detector import save_model
 from gpr_lightning.inference.model_card import ModelCard
+from gpr_lightning.inference.pipeline import TorchRunner
 from gpr_lightning.models.network import build_network
 
 # Format 1, as released. Every later release must open it.
@@ -35,12 +36,12 @@ def saved(tmp_path_factory):
     card = ModelCard.model_validate(CARD)
     network, path = build_network(card.network), tmp_path_factory.mktemp("model") / "模型 a=1.safetensors"
     save_model(path, network, card)
-    return path, Detector(network, card)
+    return path, Detector(TorchRunner(network.folded()), card)
 
 
 def test_a_saved_model_predicts_the_same(saved):
     path, original = saved
-    loaded = Detector.load(path, device="cpu")
+    loaded = Detector.load(path, device="cpu", compiled=False)
     before, after = original.predict(IMAGE, threshold=0), loaded.predict(IMAGE, threshold=0)
     assert len(before) > 0
     np.testing.assert_array_equal(after.boxes, before.boxes)

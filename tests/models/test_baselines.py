@@ -104,7 +104,7 @@ def test_a_library_detector_survives_an_empty_batch_folding_and_its_model_file(n
         network=network.spec, class_names=("a", "b"), framing=framing, threshold=0, trained_on="real"
     )
     save_model(tmp_path / "model.safetensors", network, card)
-    loaded = Detector.load(tmp_path / "model.safetensors", "cpu").network
+    loaded = Detector.load(tmp_path / "model.safetensors", "cpu", compiled=False).runner.network
     assert not any(isinstance(module, nn.BatchNorm2d) for module in loaded.body.modules())
     with torch.no_grad():
         ours, theirs = (

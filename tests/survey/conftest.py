@@ -45,13 +45,11 @@ class EchoFinder:
                 boxes[tile, index] = columns.start, rows.start - 7, columns.stop, rows.stop + 7
                 label = int(echo[rows, columns].mean() < 0)
                 scores[tile, index, label] = min(0.95, (columns.stop - columns.start) / 20)
-        return boxes, scores
+        return zip(boxes, scores, strict=True)
 
 
 def stand_in(**changes):
-    detector = Detector.__new__(Detector)
-    detector.card, detector.runner = CARD.model_copy(update=changes), EchoFinder()
-    return detector
+    return Detector(EchoFinder(), CARD.model_copy(update=changes))
 
 
 class Tools:

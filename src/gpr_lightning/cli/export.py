@@ -32,9 +32,9 @@ def export(
     if image_size and min(image_size) < 1:
         raise UserError("--image-size needs a width and a height of at least 1 pixel.")
 
-    from gpr_lightning.inference.detector import Detector
     from gpr_lightning.inference.export import export_onnx
+    from gpr_lightning.inference.pipeline import load_network
 
     typer.echo("Exporting, which can take a minute.", err=True)
-    export_onnx(Detector.load(model, "cpu").network, card, out, image_size)
+    export_onnx(load_network(model, card, "cpu"), card, out, image_size)
     print(f"Wrote {out}. On two test tiles it gives the same boxes as PyTorch.")

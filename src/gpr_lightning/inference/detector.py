@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from gpr_lightning.data.images import read_image
 from gpr_lightning.errors import UserError
 from gpr_lightning.files import replacing
+from gpr_lightning.inference.compiled import CompiledRunner
 from gpr_lightning.inference.defects import Defects, locate
 from gpr_lightning.inference.detections import Detections
 from gpr_lightning.inference.joining import BRIDGE_SCORE_RATIO, join_pieces
@@ -20,6 +21,7 @@ from gpr_lightning.inference.onnx_runner import OnnxRunner
 from gpr_lightning.inference.streaming import Runner, find_boxes
 from gpr_lightning.inference.survey_view import SurveyPicture, view_survey
 from gpr_lightning.inference.tiling import Picture, plan_tiles
+from gpr_lightning.machine import has_gpu_driver
 from gpr_lightning.radar.reading import SURVEY_SUFFIXES, open_survey
 from gpr_lightning.radar.survey import Survey
 from gpr_lightning.radar.survey_image import SurveyImage
@@ -42,19 +44,15 @@ def save_model(path: Path, network: "Network", card: ModelCard) -> None:
 class Detector:
     """Finds defects in images and raw surveys: `Detector.load("model.safetensors").predict("scan.png")`."""
 
-    def __init__(self, network: "Network | OnnxRunner", card: ModelCard) -> None:
-        self.card = card
-        if isinstance(network, OnnxRunner):
-            self.runner: Runner = network
-        else:
-            from gpr_lightning.inference.pipeline import TorchRunner
-
-            self.network = network.folded()
-            self.runner = TorchRunner(self.network)
+    def __init__(self, runner: Runner, card: ModelCard) -> None:
+        self.runner, self.card = runner, card
 
     @classmethod
-    def load(cls, path: File, device: str | None = None) -> Self:
-        """Open a model file, on a GPU if there is one and `device` is not given, or an export, on the CPU."""
+    def load(cls, path: File, device: str | None = None, *, compiled: bool = True) -> Self:
+        """Open a model file, on a GPU if there is one and `device` is not given, or an export, on the CPU.
+
+        Without `compiled`, a model file runs in PyTorch on the CPU too, and nothing is cached.
+        """
         path = Path(path)
         if path.suffix.lower() == ".onnx" and path.is_file():
             if device not in (None, "cpu"):
@@ -62,9 +60,11 @@ class Detector:
             runner = OnnxRunner(path.read_bytes(), path)
             return cls(runner, runner.card)
         card = read_card(path)
-        from gpr_lightning.inference.pipeline import load_network
+        if compiled and (device == "cpu" or (device is None and not _sees_gpu())):
+            return cls(CompiledRunner(path, card), card)
+        from gpr_lightning.inference.pipeline import TorchRunner, load_network
 
-        return cls(load_network(path, card, device), card)
+        return cls(TorchRunner(load_network(path, card, device)), card)
 
     @property
     def class_names(self) -> tuple[str, ...]:
@@ -85,6 +85,11 @@ class Detector:
 
         Without `threshold`, the one chosen on validation applies.
         """
+        if not isinstance(scan, Survey | np.ndarray | str | PathLike):
+            raise UserError(
+                f"predict takes a path, a uint8 array or a survey, not a {type(scan).__name__}. "
+                "For several images, use predict_images."
+            )
         if isinstance(scan, np.ndarray) or not _is_raw(scan):
             if options:
                 raise UserError(f"An image takes no {', '.join(options)}: that is for raw surveys.")
@@ -153,6 +158,14 @@ class Detector:
         self, pictures: Iterable[Picture], threshold: float, span: int | None = None
     ) -> Iterator[Detections]:
         return find_boxes(self.runner, self.card.framing, pictures, threshold, span)
+
+
+def _sees_gpu() -> bool:
+    if not has_gpu_driver():
+        return False
+    import torch
+
+    return torch.cuda.is_available()
 
 
 def _is_raw(scan: Survey | File) -> bool:

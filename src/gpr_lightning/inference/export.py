@@ -6,9 +6,11 @@ import logging
 import os
 import warnings
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
+import onnx
 import torch
 from torch import Tensor, nn
 
@@ -38,52 +40,69 @@ class _Graph(nn.Module):
 
 
 def export_onnx(network: Network, card: ModelCard, path: Path, size: tuple[int, int] | None = None) -> None:
-    """Write a folded network on the CPU, once the graph has been seen to answer as it does.
+    require_extra("onnx", "onnxscript")
+    content = checked_graph(network, card, size)
+    with replacing(path) as stream:
+        stream.write(content)
+
+
+def checked_graph(
+    network: Network, card: ModelCard, size: tuple[int, int] | None = None, *, traced: bool = False
+) -> bytes:
+    """A folded network on the CPU as ONNX, once the graph has been seen to answer as it does.
 
     A letterbox model is exported for images of one `size` (width, height), by default that of its training.
+    `traced` takes PyTorch's older exporter, which knows fewer operators but is ten times as quick.
     """
-    require_extra("onnx", "onnx", "onnxscript", "onnxruntime")
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # the exporter may import the runtime
-    from onnxscript import optimizer
-
     if not network.exportable or getattr(card.network.model, "oem_wrong_image", False):
         raise UserError(CANNOT_EXPORT)
     original = TorchRunner(network)
     probe = _probe(*_frame(card, original.stride, size))
     pixels = torch.from_numpy(probe[:1])
     inputs = (pixels,) if (mask := network.prior(pixels)) is None else (pixels, mask)
+    names = {"input_names": ["pixels", "mask"][: len(inputs)], "output_names": ["boxes", "scores"]}
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     try:
         with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(io.StringIO()):
-            program = torch.onnx.export(
-                _Graph(network, pixels).eval(),
-                inputs,
-                input_names=["pixels", "mask"][: len(inputs)],
-                output_names=["boxes", "scores"],
-                opset_version=OPSET,
-                optimize=False,  # slow, and the runtime does it again
-                verbose=False,
-            )
-    except torch.onnx.OnnxExporterError as error:
+            model = (_trace if traced else _capture)(_Graph(network, pixels).eval(), inputs, **names)
+    except Exception as error:  # the exporters' errors share no other base
         raise UserError(CANNOT_EXPORT) from error
+    onnx.helper.set_model_props(
+        model,
+        {
+            METADATA_KEY: card.model_dump_json(),
+            STRIDE_KEY: str(original.stride),
+            NMS_FREE_KEY: str(original.nms_free),
+        },
+    )
+    content = model.SerializeToString()
+    answers = zip(OnnxRunner(content, Path("The export"))(probe), original(probe), strict=True)
+    for (boxes, scores), (true_boxes, true_scores) in answers:
+        if abs(boxes - true_boxes).max() > BOX_TOLERANCE or abs(scores - true_scores).max() > SCORE_TOLERANCE:
+            raise UserError(
+                "In ONNX this network would give other boxes. Predict with its model.safetensors."
+            )
+    return content
+
+
+def _capture(graph: _Graph, inputs: tuple[Tensor, ...], **names: Any) -> onnx.ModelProto:
+    from onnxscript import optimizer
+
+    # Optimising is slow, and the runtime does it again.
+    program = torch.onnx.export(graph, inputs, opset_version=OPSET, optimize=False, verbose=False, **names)
     assert program is not None
     optimizer.fold_constants(program.model)
     optimizer.remove_unused_nodes(program.model)
     for node in program.model.graph.all_nodes():
         node.metadata_props.clear()  # stack traces, with this machine's paths
-    program.model.metadata_props.update(
-        {
-            METADATA_KEY: card.model_dump_json(),
-            STRIDE_KEY: str(original.stride),
-            NMS_FREE_KEY: str(original.nms_free),
-        }
-    )
-    content = program.model_proto.SerializeToString()
-    (boxes, scores), (true_boxes, true_scores) = OnnxRunner(content, path)(probe), original(probe)
-    if abs(boxes - true_boxes).max() > BOX_TOLERANCE or abs(scores - true_scores).max() > SCORE_TOLERANCE:
-        raise UserError("In ONNX this network would give other boxes. Predict with its model.safetensors.")
-    with replacing(path) as stream:
-        stream.write(content)
+    return program.model_proto
+
+
+def _trace(graph: _Graph, inputs: tuple[Tensor, ...], **names: Any) -> onnx.ModelProto:
+    stream: Any = io.BytesIO()
+    torch.onnx.export(graph, inputs, stream, opset_version=OPSET, dynamo=False, **names)
+    return onnx.load_model_from_string(stream.getvalue())
 
 
 def _frame(card: ModelCard, stride: int, size: tuple[int, int] | None) -> tuple[int, int]:

@@ -9,7 +9,7 @@ import torch
 from gpr_lightning.errors import UserError
 from gpr_lightning.inference.detections import Detections
 from gpr_lightning.inference.model_card import ModelCard
-from gpr_lightning.inference.streaming import find_boxes
+from gpr_lightning.inference.streaming import Outputs, find_boxes
 from gpr_lightning.models.network import Network, build_network
 from gpr_lightning.settings.framing import Framing
 
@@ -24,10 +24,10 @@ class TorchRunner:
         self.device = next(network.parameters()).device
 
     @torch.no_grad()
-    def __call__(self, pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def __call__(self, pixels: np.ndarray) -> Outputs:
         with torch.autocast(self.device.type, enabled=False):
             boxes, scores = self.network.candidates(torch.from_numpy(pixels).to(self.device))
-        return boxes.cpu().numpy(), scores.cpu().numpy()
+        return zip(boxes.cpu().numpy(), scores.cpu().numpy(), strict=True)
 
 
 def detect(network: Network, framing: Framing, image: np.ndarray) -> Detections:
@@ -39,14 +39,15 @@ def detect(network: Network, framing: Framing, image: np.ndarray) -> Detections:
     return found
 
 
-def load_network(path: Path, card: ModelCard, device: str | None) -> Network:
+def load_network(path: Path, card: ModelCard, device: str | None, content: bytes | None = None) -> Network:
+    """The folded network of the model file at `path`, whose `content` may have been read already."""
     with torch.random.fork_rng(devices=[]):  # loading must not disturb the caller's random numbers
         network = build_network(card.network)
     try:
-        network.load_state_dict(safetensors.torch.load_file(path))
+        network.load_state_dict(safetensors.torch.load(content or path.read_bytes()))
     except RuntimeError as error:
         raise UserError(f"{path} is damaged: its weights do not fit the network that it names.") from error
     try:
-        return network.to(device or ("cuda" if torch.cuda.is_available() else "cpu"))
+        return network.folded().to(device or ("cuda" if torch.cuda.is_available() else "cpu"))
     except (RuntimeError, AssertionError) as error:
         raise UserError(f"PyTorch cannot use the device {device} ({error}). Choose cpu.") from None

@@ -18,6 +18,9 @@ MAX_CANDIDATES_PER_TILE = 3000
 MAX_DETECTIONS_PER_TILE = 300
 PIXELS_PER_BATCH = 16 * 256 * 128
 
+# For each tile, its boxes (n, 4) and their class scores (n, classes).
+Outputs = Iterable[tuple[np.ndarray, np.ndarray]]
+
 
 class Runner(Protocol):
     """A network in some runtime. The sides of its input are multiples of `stride`."""
@@ -25,8 +28,8 @@ class Runner(Protocol):
     stride: int
     nms_free: bool
 
-    def __call__(self, pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """(batch, 1, height, width) uint8 to boxes (batch, n, 4) and class scores (batch, n, classes)."""
+    def __call__(self, pixels: np.ndarray) -> Outputs:
+        """Start on (batch, 1, height, width) uint8. The work may go on until the outputs are read."""
 
 
 class _Tile(NamedTuple):
@@ -44,7 +47,7 @@ def find_boxes(
 ) -> Iterator[Detections]:
     """For each picture, the boxes that reach `threshold`, best first and in its own pixels.
 
-    Tiles of consecutive pictures share batches. Only a batch is in memory, however long a picture is.
+    Tiles of consecutive pictures share batches. Only two are in memory, however long a picture is.
     """
 
     def tiles() -> Iterator[_Tile]:
@@ -52,20 +55,30 @@ def find_boxes(
             merger = TileMerger(plan_tiles(picture.shape, framing, runner.stride, span), threshold)
             yield from (_Tile(merger, *numbered) for numbered in enumerate(merger.tiling.cut(picture)))
 
-    for (height, width), alike in groupby(tiles(), key=lambda tile: tile.pixels.shape):
+    for (merger, number, pixels), (boxes, scores) in _with_outputs(runner, tiles()):
+        tiling = merger.tiling
+        found = _candidates(boxes, scores, *pixels.shape[::-1])
+        found = found if runner.nms_free else suppress(found, framing.nms_iou)
+        merger.add(_on_canvas(found[:MAX_DETECTIONS_PER_TILE], tiling, number))
+        if merger.complete:
+            found = merger.objects()
+            found = found.with_boxes(found.boxes / tiling.factors)
+            # Even a network that repeats no box within a tile may repeat one in the next.
+            alone = runner.nms_free and len(tiling) == 1
+            yield found if alone else suppress(found, framing.nms_iou)
+
+
+def _with_outputs(
+    runner: Runner, tiles: Iterator[_Tile]
+) -> Iterator[tuple[_Tile, tuple[np.ndarray, np.ndarray]]]:
+    """The runner is kept a batch ahead, so that it works while tiles are cut and boxes are merged."""
+    earlier: Iterable[tuple[_Tile, tuple[np.ndarray, np.ndarray]]] = ()
+    for (height, width), alike in groupby(tiles, key=lambda tile: tile.pixels.shape):
         while batch := list(islice(alike, max(1, PIXELS_PER_BATCH // (height * width)))):
-            outputs = runner(np.stack([tile.pixels for tile in batch])[:, None])
-            for (merger, number, _), boxes, scores in zip(batch, *outputs, strict=True):
-                tiling = merger.tiling
-                found = _candidates(boxes, scores, width, height)
-                found = found if runner.nms_free else suppress(found, framing.nms_iou)
-                merger.add(_on_canvas(found[:MAX_DETECTIONS_PER_TILE], tiling, number))
-                if merger.complete:
-                    found = merger.objects()
-                    found = found.with_boxes(found.boxes / tiling.factors)
-                    # Even a network that repeats no box within a tile may repeat one in the next.
-                    alone = runner.nms_free and len(tiling) == 1
-                    yield found if alone else suppress(found, framing.nms_iou)
+            started = zip(batch, runner(np.stack([tile.pixels for tile in batch])[:, None]), strict=True)
+            yield from earlier
+            earlier = started
+    yield from earlier
 
 
 def _candidates(boxes: np.ndarray, scores: np.ndarray, width: int, height: int) -> Detections:

@@ -7,7 +7,7 @@ import torch
 
 from gpr_lightning.errors import UserError
 from gpr_lightning.settings.run import TrainerSettings
-from gpr_lightning.training.worker import CORES_VARIABLE, usable_cores
+from gpr_lightning.training.worker import CORES_VARIABLE
 
 LightningPrecision = Literal["32-true", "bf16-mixed", "16-mixed"]
 _LIGHTNING_PRECISION: dict[str, LightningPrecision] = {
@@ -48,7 +48,7 @@ def choose_hardware(settings: TrainerSettings) -> Hardware:
     if precision == "float16" and not on_gpu:
         raise UserError("trainer.precision=float16 needs a GPU. On a CPU, choose bfloat16 or float32.")
 
-    cores = int(os.environ.get(CORES_VARIABLE, usable_cores() // settings.devices))
+    cores = int(os.environ.get(CORES_VARIABLE() // settings.devices))
     # On a CPU, loader processes would only take cores from the network.
     spare_cores = min(max(cores - 1, 0), 8) if on_gpu else 0
     workers = spare_cores if settings.workers is None else settings.workers

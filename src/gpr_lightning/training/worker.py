@@ -22,10 +22,6 @@ LAUNCHER_VARIABLE = "GPR_LIGHTNING_LAUNCHER"
 CORES_VARIABLE = "GPR_LIGHTNING_CORES"
 
 
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def _exit_with_launcher() -> None:
     """End this process when the one that started it is gone, however that one died."""
     launcher = int(os.environ.get(LAUNCHER_VARIABLE, os.getppid()))

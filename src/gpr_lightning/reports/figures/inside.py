@@ -7,8 +7,8 @@ import numpy as np
 import torch
 
 from gpr_lightning.errors import UserError
-from gpr_lightning.inference.detector import Detector
 from gpr_lightning.inference.model_card import read_card
+from gpr_lightning.inference.pipeline import load_network
 from gpr_lightning.inference.tiling import plan_tiles
 from gpr_lightning.models.edges import HIGH_THRESHOLD, LOW_THRESHOLD
 from gpr_lightning.models.oem import edge_mask, level_weights
@@ -31,10 +31,11 @@ def draw_grad_cam(study: Study) -> Drawing:
     panels: list[list[Panel]] = [[] for _ in views]
     for row in study.drawn:
         run = row.runs[0]
-        detector = Detector.load(run.files.model, "cpu")
+        card = read_card(run.files.model)
+        network = load_network(run.files.model, card, "cpu")
         for view, image, line in zip(views, images, panels, strict=True):
             span = slice(view.left, view.right)
-            heat = grad_cam(detector.network, detector.card.framing, image, run.threshold, span)
+            heat = grad_cam(network, card.framing, image, run.threshold, span)
             line.append(Panel(row.label, view.pixels, heat=heat))
     return example_gallery(study, views, panels, columns, aspect)
 

@@ -13,11 +13,12 @@ from queue import SimpleQueue
 import submitit
 
 from gpr_lightning.errors import UserError
+from gpr_lightning.machine import usable_cores
 from gpr_lightning.settings.launcher import LocalLauncher
 from gpr_lightning.settings.run import TrainerSettings
 from gpr_lightning.sweeps.launchers.launch import Launch
 from gpr_lightning.sweeps.process import Work, run_in_process
-from gpr_lightning.training.worker import CORES_VARIABLE, usable_cores
+from gpr_lightning.training.worker import CORES_VARIABLE
 
 # submitit wants a limit for the whole, and the user's is for each job.
 YEAR_IN_MINUTES = 365 * 24 * 60
