@@ -17,6 +17,8 @@ trainer:
   devices: 1
   precision: auto  # auto, float32, bfloat16 or float16
   workers: null  # loader processes per device; null: none on a CPU, up to 8 on a GPU
+  device_data: null  # keep the scans on the device and crop there; null: on a GPU, if they fit
+  compile: false  # torch.compile, with CUDA graphs on a GPU
 
 wandb:
   mode: offline  # offline, online or disabled

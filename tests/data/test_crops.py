@@ -7,8 +7,10 @@ import torch
 
 from gpr_lightning.cli.expansion import expand
 from gpr_lightning.data.dataset import Scan
+from gpr_lightning.data.loading import load_dataset
 from gpr_lightning.data.sampling.batches import Batches
 from gpr_lightning.data.sampling.crops import StripCrops
+from gpr_lightning.data.sampling.device_crops import CropPainter, LayoutBatches, Layouts
 from gpr_lightning.data.sampling.image_cache import ImageCache
 from gpr_lightning.data.sampling.mosaic import Mosaics
 from gpr_lightning.data.sampling.strip_framing import choose_framing
@@ -93,3 +95,23 @@ def test_ranks_together_hold_the_batch_of_one_device(scans):
     for rank in range(2):
         assert torch.equal(Batches(crops, 8, rank, ranks=2)[5].pixels, whole.pixels[rank::2])
     assert not torch.equal(Batches(crops, 8)[6].pixels, whole.pixels)
+
+
+@pytest.mark.parametrize("crop", [None, (256, 64)])
+def test_crops_painted_on_the_device_match_the_hosts(scans, simulated_data, crop):
+    real = load_dataset(expand([f"data.root={simulated_data}"]).jobs[0].settings.data).splits["train"]
+    for source in (scans, real):
+        crops = StripCrops(source, ImageCache(), choose_framing(source, (0.5, 0.6), crop), RECIPE, seed=0)
+        batches = Batches(crops, 64, rank=1, ranks=2)
+        expected, painted = batches[3], CropPainter(crops, "cpu")(LayoutBatches(batches, crops)[3])
+        assert torch.equal(painted.boxes, expected.boxes)
+        assert torch.equal(painted.labels, expected.labels)
+        for ours, theirs in zip(painted.pixels.float(), expected.pixels.float(), strict=True):
+            assert (ours - theirs).abs().mean() < 0.1 * theirs.std() + 0.5
+
+
+def test_painting_reads_no_value_back(scans):
+    crops = StripCrops(scans, ImageCache(), choose_framing(scans, crop=(256, 128)), RECIPE, seed=0)
+    layouts = LayoutBatches(Batches(crops, 4, few_shapes=True), crops)[0]
+    batch = CropPainter(crops, "meta")(Layouts(*(tensor.to("meta") for tensor in layouts)))
+    assert (batch.pixels.shape, batch.labels.shape) == ((4, 1, 128, 256), (4, 16))

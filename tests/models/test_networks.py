@@ -4,6 +4,7 @@ import torch
 
 from gpr_lightning.cli.expansion import expand
 from gpr_lightning.models.network import build_network, count_gflops, count_parameters
+from gpr_lightning.models.pointwise import Pointwise
 from gpr_lightning.models.targets import Targets
 from gpr_lightning.settings.model import NetworkSpec
 
@@ -127,6 +128,29 @@ def test_a_step_stays_on_its_device_and_reads_no_value_back(model):
     raw = network(pixels, None if mask is None else mask.to("meta"))
     sum(network.loss(raw, targets, network.grid(pixels)).values()).backward()
     assert all(parameter.grad.is_meta for parameter in network.parameters())
+
+
+@pytest.mark.parametrize("model", ["oem_hwnet", "sesm_yolo"])
+def test_a_step_is_one_graph(model):
+    network = build_network(spec_of(f"model={model}", *["model.wavelet_levels=1"] * (model == "oem_hwnet")))
+    pixels, targets = bright_and_dark_bars()
+    inputs = pixels, network.prior(pixels), targets
+    # As on a GPU, where no step goes through the CPU's own backward passes.
+    with torch.no_grad():
+        whole = torch.compile(network.losses_on_grid, backend="eager", fullgraph=True, dynamic=False)
+        torch.testing.assert_close(whole(*inputs, network.grid(pixels)), network.losses(*inputs))
+
+
+def test_a_pointwise_convolution_trains_as_a_plain_one():
+    quick, plain = Pointwise(6, 10), torch.nn.Conv2d(6, 10, 1)
+    plain.load_state_dict(quick.state_dict())
+    x = torch.randn(3, 6, 5, 7).contiguous(memory_format=torch.channels_last).requires_grad_()
+    ours, theirs = (
+        (y := layer(x), torch.autograd.grad(y.square().sum(), [x, *layer.parameters()]))
+        for layer in (quick, plain)
+    )
+    torch.testing.assert_close(ours, theirs, atol=1e-4, rtol=1e-4)
+    assert ours[0].is_contiguous(memory_format=torch.channels_last)
 
 
 def test_the_switches_without_parameters_still_change_something():

@@ -23,6 +23,13 @@ def test_scsa_channel_gate_is_attention_between_channels():
     torch.testing.assert_close(layer(x), x / 4 * attended.mean(dim=-1).sigmoid()[..., None, None])
 
 
+def test_scsa_filters_each_quarter_of_the_channels_with_its_own_length():
+    block, profile = SCSA(8), torch.randn(2, 8, 11)
+    apart = [conv(part) for conv, part in zip(block.profile_filters, profile.chunk(4, dim=1), strict=True)]
+    together = torch.nn.functional.conv1d(profile, *block._padded_filters(), padding=4, groups=8)
+    torch.testing.assert_close(together, torch.cat(apart, dim=1))
+
+
 def test_slim_block_adds_its_input_once():
     layer, x = SlimBlock(6), torch.randn(2, 6, 8, 8)
     for last, bias in ((layer.star_out[-1], 2.0), (layer.glu_out, 3.0)):

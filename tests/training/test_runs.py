@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import resource
 import shutil
 import signal
@@ -186,6 +187,15 @@ def test_two_processes_in_a_sweep_take_the_step_that_one_does(command, simulated
     # Adam's first step moves each weight by 0.003 against its gradient, so a wrong sign shows as 0.006.
     gaps = torch.cat([(shared[name] - alone[name]).abs().flatten() for name in alone if "weight" in name])
     assert (gaps > 0.003).float().mean() < 0.005
+
+
+def test_the_gpu_paths_train_as_the_plain_ones_do(command, arguments, finished, tmp_path):
+    """On CPU tensors, and with the compiler switched off, as it takes minutes."""
+    options = "trainer.device_data=true", "trainer.compile=true", "wandb.mode=disabled", f"out={tmp_path}"
+    command(*arguments, *options, env=os.environ | {"TORCHDYNAMO_DISABLE": "1"})
+    plain, painted = (float(history_of(out)[0]["train/box_loss"]) for out in (finished[0], tmp_path))
+    assert painted != plain
+    assert painted == pytest.approx(plain, rel=0.15)
 
 
 def test_fine_tuning_takes_the_network_and_weights_from_the_file(command, finished, simulated_data, tmp_path):

@@ -60,9 +60,13 @@ def pairwise_iou(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 def flip(sample: Sample) -> Sample:
     """Reverse the direction of travel. A vertical flip would reverse time, so there is none."""
-    boxes = sample.boxes.copy()
-    boxes[:, [0, 2]] = sample.image.shape[1] - sample.boxes[:, [2, 0]]
-    return Sample(cv2.flip(sample.image, 1), boxes, sample.labels)
+    return Sample(cv2.flip(sample.image, 1), flip_boxes(sample.boxes, sample.image.shape[1]), sample.labels)
+
+
+def flip_boxes(boxes: np.ndarray, width: int) -> np.ndarray:
+    flipped = boxes.copy()
+    flipped[:, [0, 2]] = width - boxes[:, [2, 0]]
+    return flipped
 
 
 def change_grey_levels(image: np.ndarray, gain: float, offset: float = 0.0) -> np.ndarray:

@@ -84,6 +84,12 @@ class DenseNetwork(Network):
     def loss(self, raw: Tensor, targets: Targets, grid: Grid) -> dict[str, Tensor]: ...
 
     def losses(self, pixels: Tensor, mask: Tensor | None, targets: Targets) -> dict[str, Tensor]:
+        return self.losses_on_grid(pixels, mask, targets, self.grid(pixels))
+
+    def losses_on_grid(
+        self, pixels: Tensor, mask: Tensor | None, targets: Targets, grid: Grid
+    ) -> dict[str, Tensor]:
+        """No shape in here depends on a value, so it compiles to one graph."""
         raw = self(pixels, mask)
         with torch.autocast(pixels.device.type, enabled=False):
-            return self.loss(raw, targets, self.grid(pixels))
+            return self.loss(raw, targets, grid)

@@ -17,6 +17,8 @@ class TrainerSettings(Settings):
     nodes: PositiveInt = 1  # only a launcher can provide more
     precision: Literal["auto", "float32", "bfloat16", "float16"]
     workers: NonNegativeInt | None
+    device_data: bool | None = None  # None: on a GPU, if the scans fit
+    compile: bool = False
 
 
 class WandbSettings(Settings):

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
+import torch
 from lightning import LightningDataModule
 from torch.utils.data import DataLoader, Sampler
 from torch.utils.data import Dataset as TorchDataset
@@ -11,8 +12,12 @@ from torch.utils.data import Dataset as TorchDataset
 from gpr_lightning.data.dataset import Dataset, Scan
 from gpr_lightning.data.images import read_image
 from gpr_lightning.data.sampling.batches import Batch, Batches
+from gpr_lightning.data.sampling.crops import StripCrops
+from gpr_lightning.data.sampling.device_crops import CropPainter, LayoutBatches, Layouts, bytes_on_device
 from gpr_lightning.training.hardware import Hardware
 from gpr_lightning.training.plan import Plan
+
+SHARE_OF_GPU_MEMORY, MAX_BYTES_ON_DEVICE = 0.15, 2**31
 
 
 class NextRound(Sampler[int]):
@@ -43,15 +48,31 @@ class ScanDataModule(LightningDataModule):
         super().__init__()
         self.dataset, self.plan, self.hardware, self.steps_done = dataset, plan, hardware, steps_done
 
-    def train_dataloader(self) -> DataLoader[Batch]:
+    def train_dataloader(self) -> DataLoader[Batch | Layouts]:
+        assert self.trainer is not None
+        samples, hardware, device = self.plan.samples, self.hardware, self.trainer.strategy.root_device
+        batches = Batches(samples, self.plan.batch_size, self._rank(), hardware.devices, hardware.compile)
+        source: TorchDataset[Batch | Layouts] = batches
+        if isinstance(samples, StripCrops) and self._keeps_on(device, samples):
+            self._painter, source = CropPainter(samples, device), LayoutBatches(batches, samples)
         return DataLoader(
-            Batches(self.plan.samples, self.plan.batch_size, self._rank(), self.hardware.devices),
+            source,
             batch_size=None,
             sampler=NextRound(self.steps_done, self.plan.length.steps_per_round),
             num_workers=self.hardware.workers,
             persistent_workers=self.hardware.workers > 0,
             pin_memory=self.hardware.accelerator == "cuda",
         )
+
+    def on_after_batch_transfer(self, batch: Any, dataloader_idx: int) -> Any:
+        return self._painter(batch) if isinstance(batch, Layouts) else batch
+
+    def _keeps_on(self, device: torch.device, crops: StripCrops) -> bool:
+        if self.hardware.device_data is not None or device.type != "cuda":
+            return bool(self.hardware.device_data)
+        # By its size and not by what is free, so that a resumed run and every rank decide alike.
+        room = SHARE_OF_GPU_MEMORY * torch.cuda.get_device_properties(device).total_memory
+        return bytes_on_device(crops) <= min(room, MAX_BYTES_ON_DEVICE)
 
     def val_dataloader(self) -> DataLoader[tuple[int, np.ndarray]]:
         return self._whole_images("val")

@@ -12,6 +12,7 @@ from gpr_lightning.files import write_json
 from gpr_lightning.models.network import Network, count_parameters
 from gpr_lightning.settings.model import model_name
 from gpr_lightning.settings.run import RunSettings
+from gpr_lightning.training.compilation import compiled_losses
 from gpr_lightning.training.datamodule import ScanDataModule
 from gpr_lightning.training.hardware import Hardware, choose_hardware
 from gpr_lightning.training.job import FORMAT_VERSION, JobFolder
@@ -50,7 +51,9 @@ def fit(folder: JobFolder, variant: str, group: str | None) -> None:
         load_initial_weights(network, settings.init)
     if hardware.devices > 1 and hardware.accelerator == "cpu":
         synchronise_batch_norm(network)
-    module = DetectorModule(network, plan, dataset)
+    cuda_graphs = hardware.accelerator == "cuda" and hardware.devices == 1 and settings.recipe.name == "strip"
+    losses = compiled_losses(network, cuda_graphs=cuda_graphs) if hardware.compile else None
+    module = DetectorModule(network, plan, dataset, losses)
     data = ScanDataModule(dataset, plan, hardware, steps_done=lambda: module.record.steps_done)
 
     wandb_run = WandbRun(module)

@@ -23,11 +23,13 @@ class Hardware(NamedTuple):
     precision: LightningPrecision
     workers: int  # loader processes per device
     nodes: int = 1
+    device_data: bool | None = None
+    compile: bool = False
 
     def describe(self) -> str:
         name = torch.cuda.get_device_name() if self.accelerator == "cuda" else "CPU"
         spread = f" on {self.nodes} nodes" if self.nodes > 1 else ""
-        return f"{self.devices} × {name}{spread}, {self.precision}"
+        return f"{self.devices} × {name}{spread}, {self.precision}" + ", compiled" * self.compile
 
 
 def choose_hardware(settings: TrainerSettings) -> Hardware:
@@ -58,4 +60,6 @@ def choose_hardware(settings: TrainerSettings) -> Hardware:
         _LIGHTNING_PRECISION[precision],
         workers,
         settings.nodes,
+        settings.device_data,
+        settings.compile,
     )

@@ -19,6 +19,7 @@ from gpr_lightning.inference.detections import Detections
 from gpr_lightning.inference.pipeline import detect
 from gpr_lightning.models.network import Network
 from gpr_lightning.models.targets import Targets
+from gpr_lightning.training.compilation import Losses
 from gpr_lightning.training.plan import Plan
 from gpr_lightning.training.record import Record
 
@@ -30,11 +31,11 @@ STEPS_PER_LOG = 25
 class DetectorModule(LightningModule):
     """Trains `network`. Its moving `average` is what gets validated, kept and tested."""
 
-    def __init__(self, network: Network, plan: Plan, dataset: Dataset) -> None:
+    def __init__(self, network: Network, plan: Plan, dataset: Dataset, losses: Losses | None = None) -> None:
         super().__init__()
         # The papers sum gradients over a number of batches that changes during warm-up.
         self.automatic_optimization = False
-        self.network = network
+        self.network, self._losses = network, losses or network.losses
         self.average = copy.deepcopy(network).requires_grad_(False)
         self.plan, self.dataset = plan, dataset
         self.record = Record()
@@ -60,7 +61,7 @@ class DetectorModule(LightningModule):
         if self.network.draws_at_random:  # so that a resumed run draws the same numbers
             torch.manual_seed(hash((self._seed, step, self.global_rank)))
         mask = self.network.prior(batch.pixels)
-        terms = self.network.losses(batch.pixels, mask, Targets(batch.boxes, batch.labels))
+        terms = self._losses(batch.pixels, mask, Targets(batch.boxes, batch.labels))
         with torch.autocast(self.device.type, enabled=False):
             self.manual_backward(
                 torch.stack([self.plan.loss_gain(name) * terms[name] for name in terms]).sum()

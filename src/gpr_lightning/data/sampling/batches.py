@@ -1,5 +1,8 @@
 """Samples stacked into one device's share of each global batch."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import count
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -8,6 +11,7 @@ from torch import Tensor
 from torch.utils.data import Dataset
 
 from gpr_lightning.data.boxes import Sample
+from gpr_lightning.data.sampling.crops import Layout
 
 
 class Samples(Protocol):
@@ -20,23 +24,33 @@ class Batch(NamedTuple):
     labels: Tensor  # (batch, objects), with -1 for padding
 
 
+@dataclass(frozen=True)
 class Batches(Dataset[Batch]):
     """Indexed by training step. Together, the `ranks` hold exactly the batch that one device would."""
 
-    def __init__(self, samples: Samples, batch_size: int, rank: int = 0, ranks: int = 1) -> None:
-        self.samples, self.batch_size, self.rank, self.ranks = samples, batch_size, rank, ranks
+    samples: Samples
+    batch_size: int
+    rank: int = 0
+    ranks: int = 1
+    few_shapes: bool = False
+
+    def indices(self, step: int) -> range:
+        return range(step * self.batch_size, (step + 1) * self.batch_size)[self.rank :: self.ranks]
 
     def __getitem__(self, step: int) -> Batch:
-        indices = range(step * self.batch_size, (step + 1) * self.batch_size)
-        return collate([self.samples[index] for index in indices[self.rank :: self.ranks]])
+        samples = [self.samples[index] for index in self.indices(step)]
+        pixels = torch.from_numpy(np.stack([sample.image for sample in samples])[:, None])
+        return Batch(pixels, *padded_objects(samples, few_shapes=self.few_shapes))
 
 
-def collate(samples: list[Sample]) -> Batch:
+def padded_objects(samples: Sequence[Sample | Layout], *, few_shapes: bool) -> tuple[Tensor, Tensor]:
+    """A batch's boxes and labels. `few_shapes` pads to 16, 64, 256 and so on, as each shape is compiled."""
     objects = max(1, *(len(sample.labels) for sample in samples))
+    if few_shapes:
+        objects = next(4**power for power in count(2) if 4**power >= objects)
     boxes = np.tile(np.array([0, 0, 1, 1], np.float32), (len(samples), objects, 1))
     labels = np.full((len(samples), objects), -1, np.int64)
     for row, sample in enumerate(samples):
         boxes[row, : len(sample.labels)] = sample.boxes
         labels[row, : len(sample.labels)] = sample.labels
-    pixels = np.stack([sample.image for sample in samples])[:, None]
-    return Batch(torch.from_numpy(pixels), torch.from_numpy(boxes), torch.from_numpy(labels))
+    return torch.from_numpy(boxes), torch.from_numpy(labels)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -11,7 +12,7 @@ from gpr_lightning.data.boxes import (
     box_sizes,
     change_grey_levels,
     clip_boxes,
-    flip,
+    flip_boxes,
     paste,
     resize,
     shift_boxes,
@@ -24,6 +25,31 @@ from gpr_lightning.settings.recipe import StripRecipe
 
 # A cut box stays a target if this share of each side is left.
 MIN_VISIBLE_SHARE = 0.35
+
+
+class Piece(NamedTuple):
+    """`columns` of a scan from `first` on, resized to `width` × `height`.
+
+    A crop holds `shown` columns of it from its own column `left` on, and the rows from `top` on.
+    """
+
+    scan: int
+    first: int
+    columns: int
+    width: int
+    height: int
+    top: int
+    left: int
+    shown: int
+    gain: float
+    brightness: float
+    flipped: bool
+
+
+class Layout(NamedTuple):
+    pieces: list[Piece]
+    boxes: np.ndarray
+    labels: np.ndarray
 
 
 class StripCrops:
@@ -46,48 +72,60 @@ class StripCrops:
         self._cumulative_share = crops.cumsum() / crops.sum()
 
     def __getitem__(self, index: int) -> Sample:
-        random = np.random.default_rng([self.seed, index])
-        images, boxes, labels = [], [], []
-        filled = 0
-        while filled < self.framing.width:
-            scan = self.scans[int(np.searchsorted(self._cumulative_share[:-1], random.random()))]
-            piece = self._piece(scan, self.framing.width - filled, random)
-            images.append(piece.image)
-            boxes.append(shift_boxes(piece.boxes, filled, 0))
-            labels.append(piece.labels)
-            filled += piece.image.shape[1]
-        return Sample(np.hstack(images), np.concatenate(boxes), np.concatenate(labels))
+        layout = self.layout(index)
+        return Sample(np.hstack([self._paint(piece) for piece in layout.pieces]), layout.boxes, layout.labels)
 
-    def _piece(self, scan: Scan, room: int, random: np.random.Generator) -> Sample:
-        """A stretch of `scan` as high as the crop and at most `room` pixels wide."""
-        recipe, framing = self.recipe, self.framing
+    def layout(self, index: int) -> Layout:
+        """Everything about a sample but its pixels."""
+        random = np.random.default_rng([self.seed, index])
+        pieces, objects, filled = [], [], 0
+        while filled < self.framing.width:
+            scan = int(np.searchsorted(self._cumulative_share[:-1], random.random()))
+            pieces.append(piece := self._draw_piece(scan, filled, random))
+            objects.append(self._objects(piece))
+            filled += piece.shown
+        return Layout(pieces, *map(np.concatenate, zip(*objects, strict=True)))
+
+    def _draw_piece(self, number: int, left: int, random: np.random.Generator) -> Piece:
+        recipe, framing, scan, room = self.recipe, self.framing, self.scans[number], self.framing.width - left
         across = framing.scale_across * math.exp(random.uniform(-1, 1) * recipe.stretch_across)
         down = framing.scale_down * math.exp(random.uniform(-1, 1) * recipe.stretch_down)
-
         columns = min(math.ceil(room / across), scan.width)
         first = _random_start(scan.width - columns, columns, random)
-        stretch, factors = resize(self.images.read(scan)[:, first : first + columns], across, down)
+        width, height = max(1, round(columns * across)), max(1, round(scan.height * down))
 
         # Time zero stays near the top, unless the scan is taller than a crop even without the stretch.
         too_tall = round(scan.height * framing.scale_down) > framing.height
-        top = _random_start(max(len(stretch) - framing.height, 0), framing.height, random) if too_tall else 0
+        top = _random_start(max(height - framing.height, 0), framing.height, random) if too_tall else 0
         top += round(random.uniform(-1, 1) * recipe.shift_down)
-        grey = cv2.mean(stretch)[0]
-        image = np.full((framing.height, min(stretch.shape[1], room)), round(grey), np.uint8)
-        paste(image, stretch, 0, -top)
-
         # The gain is positive: polarity is what tells air from water.
         gain = math.exp(random.uniform(-1, 1) * recipe.contrast)
-        image = change_grey_levels(image, gain, grey * (1 - gain) + random.uniform(-1, 1) * recipe.brightness)
+        brightness, flipped = random.uniform(-1, 1) * recipe.brightness, random.random() < 0.5
+        return Piece(
+            number, first, columns, width, height, top, left, min(width, room), gain, brightness, flipped
+        )
 
-        whole = shift_boxes(shift_boxes(scan.boxes, -first, 0) * factors, 0, -top)
-        boxes = clip_boxes(whole, image.shape[1], framing.height)
+    def _objects(self, piece: Piece) -> tuple[np.ndarray, np.ndarray]:
+        """The piece's boxes in the crop, and their labels."""
+        scan = self.scans[piece.scan]
+        factors = np.array([piece.width / piece.columns, piece.height / scan.height] * 2, np.float32)
+        whole = shift_boxes(shift_boxes(scan.boxes, -piece.first, 0) * factors, 0, -piece.top)
+        boxes = clip_boxes(whole, piece.shown, self.framing.height)
         needed = MIN_VISIBLE_SHARE * box_sizes(whole)
         # Any fair stretch of a very long defect looks like a defect, whatever its share.
         needed[:, 0] = needed[:, 0].clip(max=MEDIAN_BOX_WIDTH)
         kept = (box_sizes(boxes) >= needed).all(axis=1)
-        piece = Sample(image, boxes[kept], scan.labels[kept])
-        return flip(piece) if random.random() < 0.5 else piece
+        boxes = flip_boxes(boxes[kept], piece.shown) if piece.flipped else boxes[kept]
+        return shift_boxes(boxes, piece.left, 0), scan.labels[kept]
+
+    def _paint(self, piece: Piece) -> np.ndarray:
+        source = self.images.read(self.scans[piece.scan])[:, piece.first : piece.first + piece.columns]
+        stretch, _ = resize(source, piece.width / piece.columns, piece.height / len(source))
+        grey = cv2.mean(stretch)[0]
+        image = np.full((self.framing.height, piece.shown), round(grey), np.uint8)
+        paste(image, stretch, 0, -piece.top)
+        image = change_grey_levels(image, piece.gain, grey * (1 - piece.gain) + piece.brightness)
+        return image[:, ::-1] if piece.flipped else image
 
 
 def _random_start(last: int, length: int, random: np.random.Generator) -> int:
