@@ -2,8 +2,10 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 SURVEY := runs/survey-demo
+PEER_INSTALLED := .venv-peer/installed
+BENCH = $(BIN)/python benchmarks/speed $(if $(DATA),--data "$(DATA)") $(OPTIONS)
 
-.PHONY: install demo survey-demo test lint
+.PHONY: install demo survey-demo bench bench-gpu test lint
 
 install: $(INSTALLED)
 
@@ -21,6 +23,17 @@ survey-demo: $(INSTALLED)
 	test -f $(SURVEY)/road/true_defects.csv || $(BIN)/gpr-lightning simulate --survey-km 2 --seed 7 --out $(SURVEY)/road
 	$(BIN)/gpr-lightning predict $(SURVEY)/model/model.safetensors $(SURVEY)/road/survey.rd3 --out $(SURVEY)/found --overwrite
 	$(BIN)/gpr-lightning evaluate $(SURVEY)/found $(SURVEY)/road/true_defects.csv
+
+$(PEER_INSTALLED): benchmarks/speed/peer-requirements.txt
+	$(PYTHON) -m venv .venv-peer
+	.venv-peer/bin/python -m pip install --quiet --requirement $<
+	touch $@
+
+bench: $(INSTALLED) $(PEER_INSTALLED)
+	$(BENCH)
+
+bench-gpu: $(INSTALLED) $(PEER_INSTALLED)
+	$(BENCH) --device cuda --repeats 2 --peer-minutes 0.5
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -108,7 +108,7 @@ def predict(
                 bar.update(task, description=raw.printable(name), completed=done)
 
             Scanner(detector, findings, files, spool, show).scan(options)
-            show("Done", 1)
+            show("Done" if findings.sources else "Failed", 1)
         for source in findings.sources:
             for warning in source.warnings:
                 typer.echo(raw.printable(f"warning: {source.name}: {warning}"), err=True)

@@ -44,9 +44,9 @@ class CompiledRunner:
 
     @cached_property
     def _pytorch(self) -> "TorchRunner":
-        from gpr_lightning.inference.pipeline import TorchRunner, load_network
+        from gpr_lightning.inference.pipeline import TorchRunner, load_weights
 
-        return TorchRunner(load_network(self._path, self._card, "cpu", self._content))
+        return TorchRunner(load_weights(self._path, self._card, self._content).folded())
 
     def _cached_graph(self) -> OnnxRunner | None:
         folder = Path(os.environ.get(CACHE_VARIABLE) or user_cache_path("gpr-lightning")) / "graphs"

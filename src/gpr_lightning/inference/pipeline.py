@@ -39,15 +39,21 @@ def detect(network: Network, framing: Framing, image: np.ndarray) -> Detections:
     return found
 
 
-def load_network(path: Path, card: ModelCard, device: str | None, content: bytes | None = None) -> Network:
-    """The folded network of the model file at `path`, whose `content` may have been read already."""
+def load_weights(path: Path, card: ModelCard, content: bytes | None = None) -> Network:
+    """The network of the model file at `path`, whose `content` may have been read already."""
     with torch.random.fork_rng(devices=[]):  # loading must not disturb the caller's random numbers
         network = build_network(card.network)
     try:
         network.load_state_dict(safetensors.torch.load(content or path.read_bytes()))
     except RuntimeError as error:
         raise UserError(f"{path} is damaged: its weights do not fit the network that it names.") from error
+    return network
+
+
+def load_network(path: Path, card: ModelCard, device: str | None) -> Network:
+    """Folded for prediction, and by default on a GPU if there is one."""
+    network = load_weights(path, card).folded()
     try:
-        return network.folded().to(device or ("cuda" if torch.cuda.is_available() else "cpu"))
+        return network.to(device or ("cuda" if torch.cuda.is_available() else "cpu"))
     except (RuntimeError, AssertionError) as error:
         raise UserError(f"PyTorch cannot use the device {device} ({error}). Choose cpu.") from None

@@ -21,7 +21,7 @@ _RANK_VARIABLES = (
     "LOCAL_RANK", "RANK", "NODE_RANK", "GROUP_RANK", "WORLD_SIZE", "MASTER_ADDR", "MASTER_PORT",
 )  # fmt: skip
 # Otherwise glibc returns each step's tensors to the system, and the next step faults their pages in again.
-_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**30), "MALLOC_TRIM_THRESHOLD_": str(2**31 - 1)}
+KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**30), "MALLOC_TRIM_THRESHOLD_": str(2**31 - 1)}
 
 
 class Work(NamedTuple):
@@ -82,7 +82,7 @@ def run_in_process(
 def _environment() -> dict[str, str]:
     inherited = {name: value for name, value in os.environ.items() if name not in _RANK_VARIABLES}
     return {
-        **_KEEP_MEMORY,
+        **KEEP_MEMORY,
         **inherited,
         LAUNCHER_VARIABLE: str(os.getpid()),
         # Keeps a file such as ./torch.py, in a dataset that one stands in, from being imported.

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 import torch
 
 from gpr_lightning.errors import UserError
+from gpr_lightning.machine import usable_cores
 from gpr_lightning.settings.run import TrainerSettings
 from gpr_lightning.training.worker import CORES_VARIABLE
 
@@ -50,7 +51,7 @@ def choose_hardware(settings: TrainerSettings) -> Hardware:
     if precision == "float16" and not on_gpu:
         raise UserError("trainer.precision=float16 needs a GPU. On a CPU, choose bfloat16 or float32.")
 
-    cores = int(os.environ.get(CORES_VARIABLE() // settings.devices))
+    cores = int(os.environ.get(CORES_VARIABLE, usable_cores() // settings.devices))
     # On a CPU, loader processes would only take cores from the network.
     spare_cores = min(max(cores - 1, 0), 8) if on_gpu else 0
     workers = spare_cores if settings.workers is None else settings.workers

@@ -1,0 +1,49 @@
+"""The commands that have no peer."""
+
+import shutil
+import subprocess
+import time
+
+from bench import PROGRAM, spread
+from prediction import survey_model
+
+
+def quick_answers(bench):
+    lines = {"--help": ["--help"], "info": ["info", bench.survey(2)], "A mistyped setting": ["sede=3"]}
+    for name, arguments in lines.items():
+
+        def measure(arguments=arguments):
+            line, start = [PROGRAM[0], "-X", "importtime", *PROGRAM[1:], *arguments], time.perf_counter()
+            imports = subprocess.run(line, capture_output=True, text=True).stderr.splitlines()
+            return {
+                "s": time.perf_counter() - start,
+                "torch": any(text.endswith(" torch") for text in imports),
+            }
+
+        runs = bench.in_turn(measure)
+        yield [
+            f"{name}, s",
+            spread(runs["s"]),
+            "",
+            "",
+            f"no PyTorch: {'short' if any(runs['torch']) else 'met'}",
+        ]
+
+
+def other_commands(bench):
+    """One run each, on a small input and a large one."""
+    model, out = survey_model(bench), bench.folder / "scratch"
+    lines = {}
+    for images, km in ((100, 0.1), (1000, 2)):
+        data, road = out / f"data{images}", out / f"road{km}"
+        lines |= {
+            f"simulate {images:,} scans": ["simulate", "--images", images, "--seed", 5, "--out", data],
+            f"check {images:,} scans": ["check", data],
+            f"evaluate on {images:,} scans": ["evaluate", model, data, "--split", "all"],
+            f"simulate {km} km": ["simulate", "--survey-km", km, "--seed", 5, "--out", road],
+            f"convert {km} km": ["convert", road / "survey.rd3", "--out", out / f"scans{km}"],
+        }
+    lines["report of one run"] = ["report", model.parent]
+    shutil.rmtree(out, ignore_errors=True)
+    for name, arguments in lines.items():
+        yield [f"{name}, s", spread([bench.command(*arguments)]), "", "", ""]
