@@ -7,7 +7,7 @@ import numpy as np
 
 from gpr_lightning.errors import UserError
 from gpr_lightning.radar.amplitude import row_gains
-from gpr_lightning.radar.column_grid import ColumnGrid
+from gpr_lightning.radar.column_grid import SAMPLES_PER_READ, ColumnGrid
 from gpr_lightning.radar.filters import fade
 from gpr_lightning.radar.levelling import Leveller
 from gpr_lightning.radar.surface import Surface, find_surface
@@ -51,7 +51,10 @@ class Calibration:
 def probe_traces(survey: Survey) -> np.ndarray:
     """float64 (samples, traces) from all along the survey, without dead traces."""
     numbers = np.linspace(0, survey.traces - 1, min(survey.traces, PROBE_TRACES)).round().astype(int)
-    traces = np.hstack([survey.read(number, number + 1) for number in numbers]).astype(float)
+    if survey.traces * survey.samples_per_trace <= SAMPLES_PER_READ:
+        traces = survey.read(0, survey.traces)[:, numbers].astype(float)
+    else:
+        traces = np.hstack([survey.read(number, number + 1) for number in numbers]).astype(float)
     if not (alive := np.ptp(traces, axis=0) > 0).any():
         raise UserError(f"{survey.path} holds only flat traces. Check the channel and the export.")
     return traces[:, alive]
