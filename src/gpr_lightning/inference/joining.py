@@ -15,7 +15,7 @@ JOIN_SCORE_RATIO = 0.4
 # With this share, it still carries a defect over to a confident piece on its far side.
 BRIDGE_SCORE_RATIO = 0.2
 # The gap that is bridged, and the rows that must be shared, both as shares of the lower box's height.
-GAP, LEVEL = 0.5, 0.6
+GAP, LEVEL = 1.0, 0.6
 # A weaker box with this share of its length inside a defect says nothing new.
 INSIDE = 0.5
 
@@ -54,18 +54,18 @@ class _Pieces:
         )
         for member in members:
             touched.append(self._touching(member))
-            joining = [
-                piece
-                for piece in self._lengthening(members, member, bridging)
-                if self.found.scores[piece] >= strong or self._lengthening([*members, piece], piece, strong)
-            ]
-            self.free[joining] = False
-            members += joining
+            self._take(members, self._lengthening(members, member, strong))
+            weak = self._lengthening(members, member, bridging)
+            self._take(members, [piece for piece in weak if self._lengthening(members, piece, strong)])
         start, end = self.left[members].min(), self.right[members].max()
         near = np.concatenate(touched)
         shared = np.minimum(self.right[near], end) - np.maximum(self.left[near], start)
         self.free[near[shared >= INSIDE * self.width[near]]] = False
         return [start, self.top[members].min(), end, self.bottom[members].max()]
+
+    def _take(self, members: list[int], pieces: list[int]) -> None:
+        self.free[pieces] = False
+        members += pieces
 
     def _lengthening(self, members: list[int], member: int, score: float) -> list[int]:
         """The flat pieces of at least `score` that touch `member` and reach beyond all `members`."""
