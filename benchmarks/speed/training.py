@@ -16,7 +16,7 @@ from gpr_lightning.inference.detections import Detections
 BATCH = 8
 PEER_SETTINGS = {"defaults": {}, "quickest": {"cache": "ram", "mosaic": 0.0}}
 PEER_TUNED = {"rect": True, "batch": 8, "nbs": 8, "scale": 0.25}
-BUDGETS = (800, 1200, 1600, 2400, 3600, 4800, 7200, 9600)
+BUDGETS = (800, 1200, 1600, 2000, 2400, 3200, 4000, 4800, 6400, 9600)
 PAIRS = (("sesm_yolo", "yolov8n", 0.8), ("oem_hwnet", "yolov5s", 0.75))
 JOBS_IN_A_TABLE = 8
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Self, overload
 
 import numpy as np
 from pydantic import ValidationError
+from threadpoolctl import threadpool_limits
 
 from gpr_lightning.data.images import read_image
 from gpr_lightning.errors import UserError
@@ -131,7 +132,9 @@ class Detector:
         picture = SurveyPicture(image, watch)
         self._check_frame(picture.shape, span)
         threshold = self._threshold(threshold)
-        found = join_pieces(next(self._find([picture], BRIDGE_SCORE_RATIO * threshold, span)))
+        # The preprocessing's threads would spin on cores that the network needs.
+        with threadpool_limits(1, "blas"):
+            found = join_pieces(next(self._find([picture], BRIDGE_SCORE_RATIO * threshold, span)))
         return locate(found[found.scores >= threshold], image, permittivity)
 
     def readable(self, image: np.ndarray | File) -> np.ndarray:

@@ -1,12 +1,15 @@
 """Write simulated scans as a YOLO dataset."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import yaml
+from threadpoolctl import threadpool_limits
 
 from gpr_lightning.errors import UserError
 from gpr_lightning.files import write_text
+from gpr_lightning.machine import usable_threads
 from gpr_lightning.radar.image_file import ImageRecord, encode_png
 from gpr_lightning.settings.data import Scene
 from gpr_lightning.simulation.processing import process
@@ -38,10 +41,15 @@ def write_dataset(out: Path, scene: Scene, images: int = 400, seed: int = 0) -> 
     for split in SPLITS:
         for folder in ("images", "labels"):
             (out / split / folder).mkdir(parents=True, exist_ok=True)
-    for index, split in enumerate(splits):
-        scan, name = simulate_scan(scene, seed, index), f"{scene}_{index:05d}"
+
+    def write_scan(index: int) -> None:
+        scan, name, split = simulate_scan(scene, seed, index), f"{scene}_{index:05d}", splits[index]
         (out / split / "images" / f"{name}.png").write_bytes(encode_png(scan.image, record))
         (out / split / "labels" / f"{name}.txt").write_text(_yolo_lines(scan))
+
+    with threadpool_limits(1, "blas"), ThreadPoolExecutor(usable_threads()) as pool:
+        write_scan(0)  # calibrates the scene, which the threads would each do
+        list(pool.map(write_scan, range(1, images)))
     description = {split: f"{split}/images" for split in SPLITS} | {"names": list(classes), "simulated": True}
     write_text(out / "data.yaml", yaml.safe_dump(description, sort_keys=False))
 

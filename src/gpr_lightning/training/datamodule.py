@@ -18,6 +18,8 @@ from gpr_lightning.training.hardware import Hardware
 from gpr_lightning.training.plan import Plan
 
 SHARE_OF_GPU_MEMORY, MAX_BYTES_ON_DEVICE = 0.15, 2**31
+# Their tiles share the network's batches.
+IMAGES_PER_BATCH = 16
 
 
 class NextRound(Sampler[int]):
@@ -74,19 +76,19 @@ class ScanDataModule(LightningDataModule):
         room = SHARE_OF_GPU_MEMORY * torch.cuda.get_device_properties(device).total_memory
         return bytes_on_device(crops) <= min(room, MAX_BYTES_ON_DEVICE)
 
-    def val_dataloader(self) -> DataLoader[tuple[int, np.ndarray]]:
+    def val_dataloader(self) -> DataLoader[Any]:
         return self._whole_images("val")
 
-    def test_dataloader(self) -> DataLoader[tuple[int, np.ndarray]]:
+    def test_dataloader(self) -> DataLoader[Any]:
         return self._whole_images("test")
 
-    def _whole_images(self, split: str) -> DataLoader[tuple[int, np.ndarray]]:
+    def _whole_images(self, split: str) -> DataLoader[Any]:
         scans, ranks = self.dataset.splits[split], self.hardware.devices
         # Lightning wants equal shares, so a few images repeat. Results are keyed by index and count once.
         shares = np.resize(np.arange(len(scans)), (-(-len(scans) // ranks), ranks))
         return DataLoader(
             WholeImages(scans),
-            batch_size=None,
+            batch_size=IMAGES_PER_BATCH,
             sampler=shares[:, self._rank()].tolist(),
             collate_fn=_unchanged,
         )

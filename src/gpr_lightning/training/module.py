@@ -16,7 +16,8 @@ from gpr_lightning.data.sampling.batches import Batch
 from gpr_lightning.errors import UserError
 from gpr_lightning.evaluation.scores import score
 from gpr_lightning.inference.detections import Detections
-from gpr_lightning.inference.pipeline import detect
+from gpr_lightning.inference.pipeline import TorchRunner
+from gpr_lightning.inference.streaming import find_boxes
 from gpr_lightning.models.network import Network
 from gpr_lightning.models.targets import Targets
 from gpr_lightning.training.compilation import Losses
@@ -115,9 +116,10 @@ class DetectorModule(LightningModule):
             raise self._diverged()
         self._folded = [self.average.folded()]
 
-    def validation_step(self, batch: tuple[int, np.ndarray], batch_index: int) -> None:
-        index, image = batch
-        self._predictions[index] = detect(self._folded[0], self.plan.framing, image)
+    def validation_step(self, batch: list[tuple[int, np.ndarray]], batch_index: int) -> None:
+        indices, images = zip(*batch, strict=True)
+        found = find_boxes(TorchRunner(self._folded[0]), self.plan.framing, images)
+        self._predictions.update(zip(indices, found, strict=True))
 
     def on_validation_epoch_end(self) -> None:
         record = self.record
@@ -136,7 +138,7 @@ class DetectorModule(LightningModule):
         self.average.load_state_dict(self.record.best_weights)
         self._folded = [self.average.folded()]
 
-    def test_step(self, batch: tuple[int, np.ndarray], batch_index: int) -> None:
+    def test_step(self, batch: list[tuple[int, np.ndarray]], batch_index: int) -> None:
         self.validation_step(batch, batch_index)
 
     def on_test_epoch_end(self) -> None:
