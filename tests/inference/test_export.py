@@ -98,15 +98,15 @@ def test_the_cache_is_private_and_bounded_and_mends_itself(folder, tmp_path, mon
     monkeypatch.setenv(compiled.CACHE_VARIABLE, str(tmp_path))
     Detector.load(folder / "sesm.safetensors", "cpu")
     (graph,) = (tmp_path / "graphs").iterdir()
-    whole = graph.stat().st_size
+    whole = graph.read_bytes()
     assert graph.parent.stat().st_mode & 0o077 == 0
 
-    graph.write_bytes(graph.read_bytes()[:5000])
-    for name in ["notes.txt", *(f"{number:064x}-0.onnx" for number in range(20))]:
+    graph.write_bytes(whole[:4_000_000] + bytes(100) + whole[4_000_100:])
+    for name in ["notes.txt", *(f"{number:064x}-0.graph" for number in range(20))]:
         graph.with_name(name).touch()
     Detector.load(folder / "sesm.safetensors", "cpu")
-    assert graph.stat().st_size == whole
-    assert len(list(graph.parent.glob("*.onnx"))) == compiled.GRAPHS_KEPT
+    assert graph.read_bytes()[4_000_000:4_000_100] != bytes(100)
+    assert len(list(graph.parent.glob("*.graph"))) == compiled.GRAPHS_KEPT
     assert graph.with_name("notes.txt").exists()
 
     monkeypatch.setenv(compiled.CACHE_VARIABLE, str(graph))  # no folder can be made there

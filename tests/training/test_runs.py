@@ -156,11 +156,11 @@ def test_ctrl_c_or_a_dead_rank_ends_every_process(simulated_data, tmp_path, all_
     ]
     line = [*TINY, *endless, f"data.root={simulated_data}", f"out={tmp_path}"]
     process, children = start_and_wait_for(tmp_path / "resume.ckpt", *line)
-    assert len(children) == 2
+    assert len(children) == 2 + (sys.platform == "linux")  # the ranks, after the fork server
     if victim == "launcher":
         process.send_signal(signal.SIGINT)
     else:
-        children[1].kill()
+        children[-1].kill()
     assert process.wait(120) == (130 if victim == "launcher" else 1)
     all_end(children)
     assert (tmp_path / "error.txt").exists() == (victim != "launcher")

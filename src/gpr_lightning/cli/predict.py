@@ -60,7 +60,8 @@ def predict(
 ) -> None:
     """List the defects in raw surveys or images, with a report.
 
-    The last three options describe the training images of a model that does not know their scale.
+    For a model that does not know the scale of its training images, --preset, --metres-per-pixel and
+    --ns-per-pixel describe them.
     """
     from rich.console import Console
     from rich.progress import Progress, TextColumn

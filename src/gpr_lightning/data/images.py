@@ -55,6 +55,8 @@ def decode_image(path: Path) -> GreyImage:
                 raise BadFile(path, too_large)
             samples = _samples(image, path)
             origin, stated = image.info.get(ORIGIN_KEY), image.info.get(RECORD_KEY)
+    except FileNotFoundError:
+        raise BadFile(path, "does not exist. Check the path.") from None
     except Image.DecompressionBombError:
         raise BadFile(path, too_large) from None
     except (OSError, ValueError, SyntaxError, TypeError, EOFError) as error:

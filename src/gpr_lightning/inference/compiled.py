@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 CACHE_VARIABLE = "GPR_LIGHTNING_CACHE"
 GRAPHS_KEPT = 8
+CHECKSUM_BYTES = hashlib.sha256().digest_size
 COMPILED_FAMILIES = ("yolov5", "yolov8", "yolo")
 
 
@@ -50,9 +51,11 @@ class CompiledRunner:
 
     def _cached_graph(self) -> OnnxRunner | None:
         folder = Path(os.environ.get(CACHE_VARIABLE) or user_cache_path("gpr-lightning")) / "graphs"
-        stored = folder / f"{hashlib.sha256(self._content).hexdigest()}-{version('gpr-lightning')}.onnx"
+        stored = folder / f"{hashlib.sha256(self._content).hexdigest()}-{version('gpr-lightning')}.graph"
         with suppress(OSError, UserError):
-            return OnnxRunner(stored.read_bytes(), stored)
+            entry = stored.read_bytes()
+            if entry == _with_checksum(content := entry[CHECKSUM_BYTES:]):
+                return OnnxRunner(content, stored)
 
         from gpr_lightning.inference.export import checked_graph
 
@@ -62,8 +65,13 @@ class CompiledRunner:
         except UserError:
             return None
         with suppress(OSError):  # without a cache, the graph is made each time
-            _store(content, stored)
+            _store(_with_checksum(content), stored)
         return OnnxRunner(content, stored)
+
+
+def _with_checksum(content: bytes) -> bytes:
+    """Damaged weights would still load."""
+    return hashlib.sha256(content).digest() + content
 
 
 def _store(content: bytes, path: Path) -> None:

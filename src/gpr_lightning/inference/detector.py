@@ -140,7 +140,9 @@ class Detector:
     def readable(self, image: np.ndarray | File) -> np.ndarray:
         """The pixels of an image that this detector can take. Any other raises `UserError`."""
         pixels = image if isinstance(image, np.ndarray) else read_image(Path(image))
-        if pixels.ndim != 2 or pixels.dtype != np.uint8 or not pixels.size:
+        if not pixels.size:
+            raise UserError(f"The array is empty: its shape is {pixels.shape}.")
+        if pixels.ndim != 2 or pixels.dtype != np.uint8:
             raise UserError(
                 f"Expected a (height, width) uint8 array, not {pixels.dtype} of shape {pixels.shape}."
             )

@@ -18,6 +18,8 @@ BRIDGE_SCORE_RATIO = 0.2
 GAP, LEVEL = 1.0, 0.6
 # A weaker box with this share of its length inside a defect says nothing new.
 INSIDE = 0.5
+# Nor does one that covers this share of the defect and is at most so many times as long.
+COVERING, COVERING_LENGTH = 0.8, 3.0
 
 
 def join_pieces(found: Detections) -> Detections:
@@ -60,7 +62,8 @@ class _Pieces:
         start, end = self.left[members].min(), self.right[members].max()
         near = np.concatenate(touched)
         shared = np.minimum(self.right[near], end) - np.maximum(self.left[near], start)
-        self.free[near[shared >= INSIDE * self.width[near]]] = False
+        covers = (shared >= COVERING * (end - start)) & (self.width[near] <= COVERING_LENGTH * (end - start))
+        self.free[near[covers | (shared >= INSIDE * self.width[near])]] = False
         return [start, self.top[members].min(), end, self.bottom[members].max()]
 
     def _take(self, members: list[int], pieces: list[int]) -> None:

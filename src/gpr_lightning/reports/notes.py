@@ -7,6 +7,12 @@ from gpr_lightning.reports.study import Study
 
 SIMULATED_NOTE = "SIMULATED DATA: these figures say nothing about real surveys."
 
+_COLUMN_REMARKS = (
+    ({"precision", "recall", "f1"}, "Precision and recall use the threshold chosen on validation."),
+    ({"gflops"}, "GFLOPs are for 640 × 640."),
+    ({"size_mb"}, "Size is that of the float32 weights."),
+)
+
 
 def method_notes(study: Study, columns: Collection[str]) -> list[str]:
     rows = study.finished
@@ -17,10 +23,9 @@ def method_notes(study: Study, columns: Collection[str]) -> list[str]:
     notes = [
         f"Percent on {images} test images, after {_either(run['samples'] for run in metrics)} training "
         "samples. AP is COCO's unless marked YOLO-style.",
-        "P, R and F1 use the threshold chosen on validation."
-        + " GFLOPs are for 640 × 640." * ("gflops" in columns)
-        + " Size is that of the float32 weights." * ("size_mb" in columns),
     ]
+    if remarks := [remark for names, remark in _COLUMN_REMARKS if names & set(columns)]:
+        notes.append(" ".join(remarks))
     if "fps" in columns and (speed := speed_note(study)):
         notes.append(speed)
     if folds := [len(row.seeds[0]) for row in rows if row.runs[0].fold is not None]:
