@@ -91,7 +91,7 @@ def _score_model(
     from gpr_lightning.evaluation.held_out import relabel, unseen
     from gpr_lightning.inference.detector import Detector
 
-    detector = Detector.load(model)
+    detector = Detector.load(model, compiled=False)  # as in training, so that it repeats a run's figures
     card, dataset = detector.card, load_scans(settings, split)
     ((name, scans),) = dataset.splits.items()
     _print_notes(*dataset.notes)
