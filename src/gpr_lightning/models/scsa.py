@@ -46,6 +46,5 @@ class SCSA(nn.Module):
             for conv, length in zip(self.profile_filters, PROFILE_KERNELS, strict=True)
         ]
         biases = torch.cat([conv.get_parameter("bias") for conv in self.profile_filters])
-        return torch.cat(kernels).view(
-            len(biases), 1, 2 * REACH + 1
-        ), biases  # an export needs the shape stated
+        shape = len(biases), 1, 2 * REACH + 1  # an export needs it stated
+        return torch.cat(kernels).view(shape), biases
