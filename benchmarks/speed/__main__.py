@@ -10,12 +10,12 @@ import sys
 from pathlib import Path
 
 import torch
-from agreement import agreement
-from bench import Bench
-from commands import other_commands, quick_answers
-from prediction import own_prediction, prediction, preprocessing, survey
-from training import fixed_cost, own_training, time_to_accuracy, training_rate
 
+from benchmarks.speed.agreement import agreement
+from benchmarks.speed.bench import Bench
+from benchmarks.speed.commands import other_commands, quick_answers
+from benchmarks.speed.prediction import own_prediction, prediction, preprocessing, survey
+from benchmarks.speed.training import fixed_cost, own_training, time_to_accuracy, training_rate
 from gpr_lightning.machine import usable_threads
 
 ON_THE_CPU = (
@@ -47,9 +47,8 @@ def main():
     folder = (options.out or Path("runs") / f"bench-{options.device}-{data_name}").resolve()
     folder.mkdir(parents=True, exist_ok=True)
     os.environ["GPR_LIGHTNING_CACHE"] = str(folder)
-    bench = Bench(
-        folder, data, options.peer.absolute(), options.device, options.repeats, options.peer_minutes, raw_file
-    )
+    choices = data, options.device, options.repeats, options.peer_minutes, raw_file
+    bench = Bench(folder, options.peer.absolute(), usable_threads(), *choices)
 
     cpu = torch.cpu.get_capabilities()["cpu_name"], torch.backends.cpu.get_cpu_capability()
     bf16 = "with" if torch.cpu._is_avx512_bf16_supported() else "without"

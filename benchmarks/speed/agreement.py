@@ -4,8 +4,8 @@ import copy
 
 import numpy as np
 import torch
-from prediction import survey_model
 
+from benchmarks.speed.prediction import survey_model
 from gpr_lightning import Detector
 from gpr_lightning.cli.expansion import expand
 from gpr_lightning.data.sampling.batches import Batches

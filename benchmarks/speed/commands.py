@@ -4,8 +4,9 @@ import shutil
 import subprocess
 import time
 
-from bench import PROGRAM, spread
-from prediction import survey_model
+from benchmarks.speed.bench import spread
+from benchmarks.speed.prediction import survey_model
+from benchmarks.workbench import PROGRAM
 
 
 def quick_answers(bench):

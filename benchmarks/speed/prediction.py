@@ -4,10 +4,9 @@ import json
 import shutil
 from statistics import median
 
-from bench import FOLDER_IMAGES, row
-from timing import seconds
-from training import PAIRS, peer_training
-
+from benchmarks.speed.bench import FOLDER_IMAGES, row
+from benchmarks.speed.training import PAIRS, peer_training
+from benchmarks.tasks.timing import seconds
 from gpr_lightning.inference.detector import save_model
 from gpr_lightning.inference.model_card import read_card
 from gpr_lightning.inference.pipeline import load_weights

@@ -7,11 +7,11 @@ import time
 from statistics import median
 
 import numpy as np
-from bench import PROGRAM, row, spread
 
+from benchmarks.speed.bench import row, spread
+from benchmarks.workbench import PROGRAM, peer_detections
 from gpr_lightning.cli.expansion import expand
 from gpr_lightning.evaluation.scores import score
-from gpr_lightning.inference.detections import Detections
 
 BATCH = 8
 PEER_SETTINGS = {"defaults": {}, "quickest": {"cache": "ram", "mosaic": 0.0}}
@@ -51,7 +51,7 @@ def training_rate(bench):
 
 def peer_training(bench):
     """The tuned peer's result, and the path of its weights."""
-    weights, images = bench.folder / "peer.pt", sorted((bench.peer_data.parent / "val" / "images").iterdir())
+    weights, images = bench.folder / "peer.pt", bench.peer_images("val")
     settings = PEER_TUNED | {"data": bench.peer_data, "device": bench.device, "minutes": bench.peer_minutes}
     return bench.remembered(
         "peer", lambda: bench.peer("train_for", weights=weights, images=images, **settings)
@@ -84,8 +84,7 @@ def _seconds_and_map50(bench, samples, seed):
 
 def time_to_accuracy(bench):
     peer, _ = peer_training(bench)
-    boxes = [np.array(found, np.float32).reshape(-1, 6) for found in peer["boxes"]]
-    found = [Detections(rows[:, :4], rows[:, 4], rows[:, 5].astype(int)) for rows in boxes]
+    found = peer_detections(peer)
     goal = max(
         score(found, bench.dataset.splits["val"], bench.dataset.class_names, None)["map50"], peer["own_map50"]
     )

@@ -1,4 +1,4 @@
-"""What the peers are timed on. It runs in their environment: peer_tasks.py TASK ARGUMENTS_AS_JSON"""
+"""What the peers are timed on. It runs in their environment: peer.py TASK ARGUMENTS_AS_JSON"""
 
 import contextlib
 import os
@@ -54,9 +54,9 @@ def training_rates(runs):
     return rates
 
 
-def train_for(minutes, weights, images, **settings):
+def train_for(minutes, weights, images, network="yolov8n.yaml", **settings):
     """Keeps the best weights, and gives the peer's own validation mAP@0.5 and its boxes in `images`."""
-    model = _yolo()
+    model = _yolo(network)
     _train(model, time=minutes / 60, **settings)
     shutil.copy(model.trainer.best, weights)
     trained = _yolo(weights)

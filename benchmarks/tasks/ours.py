@@ -1,4 +1,4 @@
-"""What we are timed on, in a process of its own like the peers: our_tasks.py TASK ARGUMENTS_AS_JSON"""
+"""What we are timed on, in a process of its own like the peers: ours.py TASK ARGUMENTS_AS_JSON"""
 
 import contextlib
 import tempfile
