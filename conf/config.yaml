@@ -1,6 +1,6 @@
 defaults:
   - _self_
-  - model: sesm_yolo
+  - model: gpr_net
   - data: interlayer
   - budget: standard
   - recipe: strip

@@ -2,6 +2,7 @@ name: strip
 batch_size: 8
 learning_rate: 0.003
 weight_decay: 0.05
+optimizer: null  # adamw or muon; null: muon for gpr_net, else adamw
 warmup: 0.05  # share of the run
 average_over: 0.05  # the weight average remembers this share of the steps so far
 
@@ -18,3 +19,4 @@ stretch_down: 0.15
 contrast: 0.4
 shift_down: 6  # pixels, after scaling
 brightness: 12  # grey levels
+other_radar: null  # share of samples with a far wider stretch and another phase; null: 0.3 for gpr_net, else 0

@@ -124,7 +124,7 @@ def test_identity_follows_the_result_and_not_the_machine():
     for change in (
         "seed=1",
         "budget=quick",
-        "model.scsa=false",
+        "model.mirror=false",
         "recipe.contrast=0",
         "trainer.precision=float32",
     ):
@@ -146,7 +146,7 @@ def test_folds_repeat_a_row_as_seeds_do():
     assert [(job.settings.seed, job.settings.data.fold) for job in request.jobs] == [
         (seed, fold) for seed in (4, 5) for fold in range(3)
     ]
-    assert {job.variant for job in request.jobs} == {"sesm_yolo"}
+    assert {job.variant for job in request.jobs} == {"gpr_net"}
     assert expand(["data.folds=3", "data.fold=2"]).table is not None
 
 

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 import pytest
 import torch
+from scipy.signal import hilbert
 
 from gpr_lightning.cli.expansion import expand
 from gpr_lightning.data.dataset import Scan
@@ -97,11 +98,12 @@ def test_ranks_together_hold_the_batch_of_one_device(scans):
     assert not torch.equal(Batches(crops, 8)[6].pixels, whole.pixels)
 
 
-@pytest.mark.parametrize("crop", [None, (256, 64)])
-def test_crops_painted_on_the_device_match_the_hosts(scans, simulated_data, crop):
+@pytest.mark.parametrize(("crop", "other_radar"), [(None, 0), ((256, 64), 0), (None, 1)])
+def test_crops_painted_on_the_device_match_the_hosts(scans, simulated_data, crop, other_radar):
+    recipe = RECIPE.model_copy(update={"other_radar": other_radar})
     real = load_dataset(expand([f"data.root={simulated_data}"]).jobs[0].settings.data).splits["train"]
     for source in (scans, real):
-        crops = StripCrops(source, ImageCache(), choose_framing(source, (0.5, 0.6), crop), RECIPE, seed=0)
+        crops = StripCrops(source, ImageCache(), choose_framing(source, (0.5, 0.6), crop), recipe, seed=0)
         batches = Batches(crops, 64, rank=1, ranks=2)
         expected, painted = batches[3], CropPainter(crops, "cpu")(LayoutBatches(batches, crops)[3])
         assert torch.equal(painted.boxes, expected.boxes)
@@ -115,3 +117,35 @@ def test_painting_reads_no_value_back(scans):
     layouts = LayoutBatches(Batches(crops, 4, few_shapes=True), crops)[0]
     batch = CropPainter(crops, "meta")(Layouts(*(tensor.to("meta") for tensor in layouts)))
     assert (batch.pixels.shape, batch.labels.shape) == ((4, 1, 128, 256), (4, 16))
+
+
+def test_another_radar_turns_the_phase_but_keeps_the_echos_place_and_polarity(tmp_path):
+    rows = np.arange(256) - 120
+    trace = 128 + 60 * np.exp(-((rows / 14) ** 2)) * np.cos(rows * 2 * np.pi / 16)
+    cv2.imwrite(str(tmp_path / "echo.png"), np.tile(trace.round().astype(np.uint8)[:, None], 600))
+    scan = Scan("echo", tmp_path / "echo.png", 600, 256, np.float32([[0, 100, 600, 141]]), np.array([0]))
+    recipe = RECIPE.model_copy(update={"other_radar": 0.5})
+    crops = StripCrops([scan], ImageCache(), choose_framing([scan], (1, 1), (128, 256)), recipe, seed=0)
+    phases = []
+    for index in range(60):
+        (piece,), sample = crops.layout(index).pieces, crops[index]
+        analytic = hilbert(sample.image[:, 64] - np.median(sample.image))
+        centre = sample.boxes[0, 1::2].mean() - 0.5
+        assert abs(abs(analytic).argmax() - centre) < 3
+        at_centre = np.interp(centre, np.arange(256), analytic)
+        assert at_centre.real > 0
+        assert -np.angle(at_centre) == pytest.approx(piece.phase, abs=0.1)
+        phases.append(piece.phase)
+    assert 20 < np.count_nonzero(phases) < 40
+    assert np.ptp(phases) > 2
+
+
+@pytest.mark.parametrize(
+    ("box", "scale", "crop"),
+    [([50, 50, 130, 75], (0.3, 1.0), (128, 256)), ([50, 50, 150, 200], (0.32, 0.5), (128, 128))],
+)
+def test_gpr_net_enlarges_thin_boxes_and_spares_the_flanks_of_tall_ones(tmp_path, box, scale, crop):
+    habits = expand(["model=gpr_net"]).jobs[0].settings.model.habits
+    framing = choose_framing([scan_with_bars(tmp_path, 900, 256, [box])], habits=habits)
+    assert (framing.scale_across, framing.scale_down) == pytest.approx(scale)
+    assert (framing.width, framing.height) == crop

@@ -28,7 +28,11 @@ STRIP = {
     "height": 128,
     "overlap": 0.25,
 }
-CASES = {"oem": (OEM_HWNET, STRIP), "sesm": (SESM_YOLO, {"kind": "letterbox", "size": 320})}
+CASES = {
+    "gpr_net": ({"family": "gpr_net"}, STRIP),
+    "oem": (OEM_HWNET, STRIP),
+    "sesm": (SESM_YOLO, {"kind": "letterbox", "size": 320}),
+}
 
 
 @pytest.fixture(scope="module")

@@ -56,7 +56,10 @@ def test_every_row_of_the_sesm_ablation_has_its_published_size():
     ("local", "count"), [("identity", 2_316_962), ("absent", 2_291_362), ("dense", 2_547_938)]
 )
 def test_other_readings_of_the_local_branch(local, count):
-    assert parameters(spec_of("model.channels=3", f"model.ms_local={local}")) + FIXED_VECTOR == count
+    assert (
+        parameters(spec_of("model=sesm_yolo", "model.channels=3", f"model.ms_local={local}")) + FIXED_VECTOR
+        == count
+    )
 
 
 def test_one_input_channel_is_the_default():
@@ -72,7 +75,7 @@ def bright_and_dark_bars():
     return pixels, Targets(boxes.float(), torch.tensor([[0], [1]]))
 
 
-@pytest.mark.parametrize("model", ["oem_hwnet", "sesm_yolo"])
+@pytest.mark.parametrize("model", ["gpr_net", "oem_hwnet", "sesm_yolo"])
 def test_overfits_a_tiny_batch_with_every_parameter(model):
     from torchvision.ops import box_iou
 
@@ -102,7 +105,7 @@ def test_overfits_a_tiny_batch_with_every_parameter(model):
         assert box_iou(boxes[cell, None], true_box) > 0.6
 
 
-@pytest.mark.parametrize("model", ["oem_hwnet", "sesm_yolo"])
+@pytest.mark.parametrize("model", ["gpr_net", "oem_hwnet", "sesm_yolo"])
 def test_folding_batch_norm_keeps_the_output(model):
     network = build_network(spec_of(f"model={model}"))
     pixels, _ = bright_and_dark_bars()
@@ -118,7 +121,7 @@ def test_folding_batch_norm_keeps_the_output(model):
     assert not any(isinstance(module, torch.nn.BatchNorm2d) for module in folded.modules())
 
 
-@pytest.mark.parametrize("model", ["oem_hwnet", "sesm_yolo"])
+@pytest.mark.parametrize("model", ["gpr_net", "oem_hwnet", "sesm_yolo"])
 def test_a_step_stays_on_its_device_and_reads_no_value_back(model):
     """Tensors on the meta device hold no values and do not mix with the CPU's, so either slip would raise."""
     network = build_network(spec_of(f"model={model}")).to("meta")
@@ -130,7 +133,7 @@ def test_a_step_stays_on_its_device_and_reads_no_value_back(model):
     assert all(parameter.grad.is_meta for parameter in network.parameters())
 
 
-@pytest.mark.parametrize("model", ["oem_hwnet", "sesm_yolo"])
+@pytest.mark.parametrize("model", ["gpr_net", "oem_hwnet", "sesm_yolo"])
 def test_a_step_is_one_graph(model):
     network = build_network(spec_of(f"model={model}", *["model.wavelet_levels=1"] * (model == "oem_hwnet")))
     pixels, targets = bright_and_dark_bars()

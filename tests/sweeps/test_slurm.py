@@ -82,11 +82,11 @@ def test_queued_jobs_are_not_doubled_and_lost_ones_are_queued_again(queue, submi
 
     for job in queue.iterdir():
         job.write_text("")
-    (tmp_path / "out/sesm_yolo/seed1/metrics.json").write_text("{}")
+    (tmp_path / "out/gpr_net/seed1/metrics.json").write_text("{}")
     submit("seed=0,1,2")
     (name,) = {options(queue / job)["job-name"] for job in "34"}
     record = json.loads(Path(tmp_path, "out/launches", name, "launch.json").read_bytes())
-    assert record["jobs"] == ["sesm_yolo/seed0", "sesm_yolo/seed2"]
+    assert record["jobs"] == ["gpr_net/seed0", "gpr_net/seed2"]
 
 
 def test_a_refusal_is_passed_on_and_a_silent_slurm_is_not_taken_for_an_empty_one(queue, submit, tmp_path):

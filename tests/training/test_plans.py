@@ -25,11 +25,26 @@ def rates(plan, optimizer, step):
     return [group["lr"] for group in optimizer.param_groups]
 
 
-def test_all_models_get_the_same_crops(plans):
+def test_the_papers_models_get_the_same_crops(plans):
     first, *others = plans("model=yolov8n,yolov5s,oem_hwnet")
     for plan in others:
         assert (plan.framing, plan.length) == (first.framing, first.length)
         assert (plan.samples[7].image == first.samples[7].image).all()
+
+
+@pytest.mark.parametrize(
+    ("overrides", "muon"),
+    [([], True), (["recipe.optimizer=adamw"], False), (["model=oem_hwnet"], False),
+     (["model=oem_hwnet", "recipe.optimizer=muon"], True)],
+)  # fmt: skip
+def test_every_weight_has_one_optimiser(plans, overrides, muon):
+    (plan,) = plans(*overrides)
+    network = build_network(plan.spec)
+    groups = plan.make_optimizer(network, fused=False).param_groups
+    assert any(group.get("muon") for group in groups) == muon
+    assert sorted(id(weight) for group in groups for weight in group["params"]) == sorted(
+        map(id, network.parameters())
+    )
 
 
 def test_a_budget_grows_only_with_a_large_dataset():
@@ -46,6 +61,7 @@ def test_strip_warms_up_and_follows_a_cosine(plans):
     assert [rates(plan, optimizer, step)[0] for step in (0, 19, 210, 399)] == pytest.approx(
         [0.00015, 0.003, 0.0015, 0], abs=1e-7
     )
+    assert rates(plan, optimizer, 19) == pytest.approx([0.003, 0.003, 0.03])
     assert plan.average_decay(399) == pytest.approx(1 - 4 / 20)
 
 
@@ -65,7 +81,9 @@ def test_each_paper_has_its_own_protocol(plans, model, epochs, patience, at_thre
 
 
 def test_a_budget_replaces_the_papers_length_and_gradients_add_up_to_64_samples(plans):
-    (plan,) = plans("recipe=paper", "budget=standard", "budget.samples=6400", "budget.validations=1")
+    (plan,) = plans(
+        "model=sesm_yolo", "recipe=paper", "budget=standard", "budget.samples=6400", "budget.validations=1"
+    )
     assert (plan.length.steps, plan.patience) == (400, None)
     assert all(plan.updates_at(step) for step in range(10))
     assert sum(plan.updates_at(step) for step in range(200, 280)) == 20

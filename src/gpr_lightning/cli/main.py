@@ -30,7 +30,7 @@ To train, give settings instead of a command:
 \b
   +experiment      ablation_oem, ablation_sesm, baselines_oem, baselines_sesm, attention_sesm,
                    blocks_sesm, necks_sesm, oem_readings, wavelets, search
-  model            sesm_yolo (default), oem_hwnet, yolov5s, yolov8n, or another baseline
+  model            gpr_net (default), oem_hwnet, sesm_yolo, yolov8n, or another baseline
   data             interlayer (default) or crack_cavity, both simulated
   data.root        a folder of images with YOLO, Pascal VOC, COCO or LabelMe labels
   data.folds       K, for grouped cross-validation

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 CACHE_VARIABLE = "GPR_LIGHTNING_CACHE"
 GRAPHS_KEPT = 8
 CHECKSUM_BYTES = hashlib.sha256().digest_size
-COMPILED_FAMILIES = ("yolov5", "yolov8", "yolo")
+COMPILED_FAMILIES = ("gpr_net", "yolov5", "yolov8", "yolo")
 
 
 class CompiledRunner:

@@ -1,7 +1,8 @@
 """YOLOv8's head: every cell predicts a distribution over its distance to each side of the box."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -12,6 +13,21 @@ from gpr_lightning.models.interface import Head
 
 DISTANCE_BINS = 16
 BOX_OUTPUTS = 4 * DISTANCE_BINS
+
+
+class Bins(NamedTuple):
+    """The distance in cells that a bin's number stands for, and the reverse."""
+
+    distance: Callable[[Tensor], Tensor]
+    number: Callable[[Tensor], Tensor]
+
+
+EVEN_BINS = Bins(lambda number: number, lambda distance: distance)
+# Steps of 0.4 cells at first, and a reach of 48.
+WIDENING_BINS = Bins(
+    lambda number: ((0.28 * number).exp() - (-0.28 * number).exp()) / 1.4,  # ONNX's tracer lacks sinh
+    lambda distance: (0.7 * distance).asinh() / 0.28,
+)
 
 
 def _separable(inputs: int, outputs: int) -> nn.Module:
@@ -79,7 +95,7 @@ def split_prediction(raw: Tensor) -> tuple[Tensor, Tensor]:
     return sides.unflatten(-1, (4, DISTANCE_BINS)), classes
 
 
-def expected_boxes(probabilities: Tensor, grid: Grid) -> Tensor:
-    bins = torch.arange(DISTANCE_BINS, dtype=probabilities.dtype, device=probabilities.device)
-    before, after = ((probabilities @ bins[:, None])[..., 0] * grid.strides).chunk(2, dim=-1)
+def expected_boxes(probabilities: Tensor, grid: Grid, bins: Bins = EVEN_BINS) -> Tensor:
+    cells = bins.distance(torch.arange(DISTANCE_BINS, dtype=probabilities.dtype, device=probabilities.device))
+    before, after = ((probabilities @ cells[:, None])[..., 0] * grid.strides).chunk(2, dim=-1)
     return torch.cat([grid.centres - before, grid.centres + after], dim=-1)

@@ -6,7 +6,13 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from gpr_lightning.models.anchor_free_head import DISTANCE_BINS, expected_boxes, split_prediction
+from gpr_lightning.models.anchor_free_head import (
+    DISTANCE_BINS,
+    EVEN_BINS,
+    Bins,
+    expected_boxes,
+    split_prediction,
+)
 from gpr_lightning.models.grid import Grid
 from gpr_lightning.models.overlap import complete_iou, minimum_point_distance_iou
 from gpr_lightning.models.targets import Targets, share_of_global
@@ -48,7 +54,7 @@ def assign_aligned(
 
 
 def distribution_focal_loss(log_probabilities: Tensor, distances: Tensor) -> Tensor:
-    """Cross-entropy of (..., 16) bins against the two on either side of each distance, in cells."""
+    """Cross-entropy of (..., 16) bins against the two on either side of each distance, in bins."""
     distances = distances.clamp(0, DISTANCE_BINS - 1.01)[..., None]
     lower = distances.long()
     below, above = log_probabilities.gather(-1, torch.cat([lower, lower + 1], dim=-1)).unbind(-1)
@@ -56,12 +62,18 @@ def distribution_focal_loss(log_probabilities: Tensor, distances: Tensor) -> Ten
 
 
 def anchor_free_loss(
-    raw: Tensor, targets: Targets, grid: Grid, *, mpdiou: bool, positives: int = POSITIVES_PER_OBJECT
+    raw: Tensor,
+    targets: Targets,
+    grid: Grid,
+    *,
+    mpdiou: bool,
+    positives: int = POSITIVES_PER_OBJECT,
+    bins: Bins = EVEN_BINS,
 ) -> dict[str, Tensor]:
     """The box, class and distribution terms with YOLOv8's gains, for `raw` (batch, cells, 64 + classes)."""
     side_logits, class_logits = split_prediction(raw)
     log_probabilities = side_logits.log_softmax(dim=-1)
-    boxes = expected_boxes(log_probabilities.exp(), grid)
+    boxes = expected_boxes(log_probabilities.exp(), grid, bins)
     objects, quality = assign_aligned(boxes, class_logits.sigmoid(), targets, grid, positives)
     true_boxes = targets.boxes.take_along_dim(objects[..., None], dim=1)
     classes = torch.arange(class_logits.shape[-1], device=raw.device)
@@ -73,7 +85,7 @@ def anchor_free_loss(
         overlap = complete_iou(boxes, true_boxes)
     starts, ends = true_boxes.chunk(2, dim=-1)
     distances = torch.cat([grid.centres - starts, ends - grid.centres], dim=-1) / grid.strides
-    sides = distribution_focal_loss(log_probabilities, distances).mean(dim=-1)
+    sides = distribution_focal_loss(log_probabilities, bins.number(distances)).mean(dim=-1)
 
     total = share_of_global(quality.sum())
     return {

@@ -5,6 +5,7 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from gpr_lightning.errors import require_extra
 from gpr_lightning.models import plugins
+from gpr_lightning.models.gpr_net import GprNet
 from gpr_lightning.models.interface import Network
 from gpr_lightning.models.yolo.baselines import build_yolo_baseline
 from gpr_lightning.models.yolo_networks import AnchorFreeNetwork, OemNetwork
@@ -20,6 +21,8 @@ def build_network(spec: NetworkSpec) -> Network:
 
 def _construct(spec: NetworkSpec) -> Network:
     model = spec.model
+    if model.family == "gpr_net":
+        return GprNet(spec, model)
     if model.family == "yolov5":
         return OemNetwork(spec, model)
     if model.family == "yolov8":

@@ -11,11 +11,13 @@ from gpr_lightning.settings.baselines import (
     TorchvisionSettings,
     YoloBaselineSettings,
 )
+from gpr_lightning.settings.gpr_net import GprNetSettings
 from gpr_lightning.settings.yolov5 import YoloV5Settings
 from gpr_lightning.settings.yolov8 import YoloV8Settings
 
 ModelSettings = Annotated[
-    YoloV5Settings
+    GprNetSettings
+    | YoloV5Settings
     | YoloV8Settings
     | YoloBaselineSettings
     | TorchvisionSettings
@@ -24,7 +26,7 @@ ModelSettings = Annotated[
     Field(discriminator="family"),
 ]
 # Settings that leave the meaning of every weight as it is.
-FREE_WHEN_FINE_TUNING = {"mpdiou", "fast_haar", "paper", "rate_factor"}
+FREE_WHEN_FINE_TUNING = {"mpdiou", "fast_haar", "mirror", "paper", "rate_factor"}
 
 
 class NetworkSpec(Settings):

@@ -1,6 +1,6 @@
 """What training and reports ask of any network's settings."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import PositiveFloat
 
@@ -9,7 +9,19 @@ from gpr_lightning.settings.base import Settings
 Paper = Literal["oem_hwnet", "sesm_yolo"]
 # YOLOv5's head, YOLOv8's, or the one that comes with a library's detector.
 HeadKind = Literal["anchor", "anchor_free", "library"]
+Optimizer = Literal["adamw", "muon"]
 PLUGIN_PREFIX = "plugin:"
+
+
+class Habits(NamedTuple):
+    """What `recipe=strip` does for a network unless it is told otherwise. Sizes are minimums in pixels."""
+
+    optimizer: Optimizer = "adamw"
+    box_width: int = 32  # of the median box
+    thin_box_height: int = 8  # of nine boxes in ten
+    crop_width: int = 256
+    visible_share: float = 0.35  # of each side, for a cut box to stay a target
+    other_radar: float = 0.0  # the share of samples that look as if another radar had recorded them
 
 
 class NetworkSettings(Settings):
@@ -37,6 +49,10 @@ class NetworkSettings(Settings):
     def anchors_per_level(self) -> tuple[int, ...]:
         """How many anchors each cell of a level has. Empty for a network without anchors."""
         return (3,) * len(self.strides) if self.head == "anchor" else ()
+
+    @property
+    def habits(self) -> Habits:
+        return Habits()
 
     @property
     def caveats(self) -> tuple[str, ...]:

@@ -6,15 +6,17 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, Pos
 
 from gpr_lightning.settings.base import Settings
 from gpr_lightning.settings.framing import Scale, Side
+from gpr_lightning.settings.model_base import Optimizer
 
 
 class StripRecipe(Settings):
-    """Crops of one fixed scale, with AdamW. Where `scale` or `crop` is None, the boxes decide."""
+    """Crops of one fixed scale. What is None, the boxes and the model decide."""
 
     name: Literal["strip"]
     batch_size: PositiveInt
     learning_rate: PositiveFloat
     weight_decay: NonNegativeFloat
+    optimizer: Optimizer | None = None
     warmup: float = Field(ge=0, lt=1)
     average_over: float = Field(ge=0, le=1)
     objectness_gain: PositiveFloat
@@ -26,6 +28,7 @@ class StripRecipe(Settings):
     shift_down: float = Field(ge=0, le=32)
     contrast: float = Field(ge=0, le=2)
     brightness: float = Field(ge=0, le=64)
+    other_radar: float | None = Field(default=None, ge=0, le=1)
 
 
 class PaperRecipe(Settings):

@@ -52,6 +52,8 @@ class RunSettings(Settings):
             raise ValueError("batch norm needs a recipe.batch_size of at least 2")
         if self.recipe.name == "strip" and self.budget.samples is None:
             raise ValueError("budget=paper counts the papers' epochs, so it needs recipe=paper")
+        if self.recipe.name == "strip" and self.recipe.optimizer == "muon" and self.model.head == "library":
+            raise ValueError("recipe.optimizer=muon is for GPR-Net and the YOLO networks: leave it out")
         if self.recipe.name == "paper" and self.recipe.epochs and self.budget.samples:
             raise ValueError("recipe.epochs and budget both set the length: give only one")
         return self

@@ -1,4 +1,4 @@
-"""`recipe=strip`: fixed-scale crops, AdamW, a short warm-up and a cosine."""
+"""`recipe=strip`: fixed-scale crops, AdamW or Muon, a short warm-up and a cosine."""
 
 import math
 
@@ -15,10 +15,13 @@ from gpr_lightning.settings.framing import StripFraming
 from gpr_lightning.settings.model import NetworkSpec
 from gpr_lightning.settings.recipe import StripRecipe
 from gpr_lightning.settings.run import RunSettings
+from gpr_lightning.training.muon import MuonAdamW, muon_kernels
 from gpr_lightning.training.plan import Plan, all_box_sizes, budget_length
 
 # Neighbouring steps add little to an average, and visiting every weight is not free.
 STEPS_PER_AVERAGING = 4
+# Muon's steps are far smaller than AdamW's at the same rate.
+MUON_RATE_FACTOR = 10
 
 
 class StripPlan(Plan):
@@ -29,8 +32,10 @@ class StripPlan(Plan):
         self.recipe = recipe
         self.batch_size = recipe.batch_size
         self.learning_rate = recipe.learning_rate * model.rate_factor
-        self.framing = framing = choose_framing(scans, recipe.scale, recipe.crop)
-        self.samples = crops = StripCrops(scans, images, framing, recipe, settings.seed)
+        self.muon_rate = MUON_RATE_FACTOR * self.learning_rate
+        self.uses_muon = (recipe.optimizer or model.habits.optimizer) == "muon"
+        self.framing = framing = choose_framing(scans, recipe.scale, recipe.crop, model.habits)
+        self.samples = crops = StripCrops(scans, images, framing, recipe, settings.seed, model.habits)
         self.length = budget_length(settings.budget, recipe.batch_size, crops.samples_per_pass)
 
         sizes = all_box_sizes(scans) * (framing.scale_across, framing.scale_down)
@@ -53,22 +58,25 @@ class StripPlan(Plan):
 
     def describe(self) -> str:
         framing = self.framing
+        muon = f"Muon at {self.muon_rate:.2g} and " if self.uses_muon else ""
         return (
             f"strip: scale {framing.scale_across:.2f} across × {framing.scale_down:.2f} down, "
             f"crops of {framing.width} × {framing.height}, batch {self.batch_size}, "
-            f"AdamW at {self.learning_rate:.2g}"
+            f"{muon}AdamW at {self.learning_rate:.2g}"
         )
 
     def make_optimizer(self, network: Network, *, fused: bool) -> torch.optim.Optimizer:
+        orthogonal = muon_kernels(network) if self.uses_muon else []
+        taken, decay = set(orthogonal), self.recipe.weight_decay
         kernels: list[torch.Tensor] = []
         others: list[torch.Tensor] = []
         for name, parameter in network.named_parameters():
-            (kernels if name.endswith("weight") and parameter.ndim > 1 else others).append(parameter)
-        groups = [
-            {"params": kernels, "weight_decay": self.recipe.weight_decay},
-            {"params": others, "weight_decay": 0},
-        ]
-        return torch.optim.AdamW(groups, lr=self.learning_rate, fused=fused)
+            if parameter not in taken:
+                (kernels if name.endswith("weight") and parameter.ndim > 1 else others).append(parameter)
+        groups = [{"params": kernels, "weight_decay": decay}, {"params": others, "weight_decay": 0}]
+        if orthogonal:
+            groups.append({"params": orthogonal, "weight_decay": decay, "muon": True})
+        return MuonAdamW(groups, lr=self.learning_rate, fused=fused)
 
     def schedule(self, optimizer: torch.optim.Optimizer, step: int) -> None:
         warmup = math.ceil(self.recipe.warmup * self.length.steps)
@@ -77,7 +85,7 @@ class StripPlan(Plan):
         else:
             factor = (1 + math.cos(math.pi * (step - warmup) / (self.length.steps - warmup))) / 2
         for group in optimizer.param_groups:
-            group["lr"] = self.learning_rate * factor
+            group["lr"] = (self.muon_rate if group.get("muon") else self.learning_rate) * factor
 
     def loss_gain(self, term: str) -> float:
         if self.spec.model.head != "anchor":

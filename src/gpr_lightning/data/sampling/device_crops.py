@@ -16,6 +16,7 @@ from torch.utils.data import Dataset
 from gpr_lightning.data.boxes import resize
 from gpr_lightning.data.sampling.batches import Batch, Batches, padded_objects
 from gpr_lightning.data.sampling.crops import Piece, StripCrops
+from gpr_lightning.data.sampling.phase import quarter_turn
 
 
 class Layouts(NamedTuple):
@@ -43,7 +44,7 @@ class LayoutBatches(Dataset[Layouts]):
 
 
 def _stored_scale(crops: StripCrops) -> tuple[float, float]:
-    """The largest that any crop asks for, but no enlargement."""
+    """The largest that the usual stretch asks for, but no enlargement."""
     return (
         min(crops.framing.scale_across * math.exp(crops.recipe.stretch_across), 1),
         min(crops.framing.scale_down * math.exp(crops.recipe.stretch_down), 1),
@@ -68,6 +69,7 @@ class CropPainter:
         self._places = torch.from_numpy(np.stack([heights, widths, *starts], axis=1)).to(device)
         self._shrinkage = torch.tensor(shrinkage, dtype=torch.float32, device=device)
         self._grey_sums = torch.from_numpy(grey_sums).to(device)
+        self._quarter_turn = torch.from_numpy(quarter_turn(crops.framing.height)).to(device)
         self._rows = torch.arange(crops.framing.height, device=device)[:, None]
         self._columns = torch.arange(crops.framing.width, device=device)
 
@@ -93,6 +95,7 @@ class CropPainter:
         end = (begin + length.long().clamp(min=1)).minimum(first_column + width)
         grey = ((self._grey_sums[end] - self._grey_sums[begin]) / (end - begin)).float()
         contrast = (above.lerp(below, y_share) - grey) * ((down > 0) & (down < piece.height))
+        contrast = contrast * piece.phase.cos() + (self._quarter_turn @ contrast) * piece.phase.sin()
         pixels = (contrast * piece.gain + grey + piece.brightness).round().clamp(0, 255).byte()
         return Batch(pixels[:, None], layouts.boxes, layouts.labels)
 

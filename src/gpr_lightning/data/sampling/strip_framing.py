@@ -11,31 +11,38 @@ import numpy as np
 from gpr_lightning.data.boxes import box_sizes
 from gpr_lightning.data.dataset import Scan
 from gpr_lightning.settings.framing import SIDE_STEP, StripFraming
+from gpr_lightning.settings.model_base import Habits
 
-MEDIAN_BOX_WIDTH = 32  # pixels after scaling
-THIN_BOX_HEIGHT = 8  # one cell of the finest level
-MIN_CROP_WIDTH, MIN_CROP_HEIGHT, MAX_CROP_SIDE = 256, 128, 640
+AMPLE_BOX_WIDTH = 32  # pixels after scaling
+# Squeezed further, the steep flanks of a tall echo would alias.
+LEAST_BOX_ASPECT = 0.7
+MIN_CROP_HEIGHT, MAX_CROP_SIDE = 128, 640
 MAX_ENLARGEMENT = 2.0
 NMS_IOU = 0.5
+USUAL_HABITS = Habits()
 
 
 def choose_framing(
-    scans: Sequence[Scan], scale: tuple[float, float] | None = None, crop: tuple[int, int] | None = None
+    scans: Sequence[Scan],
+    scale: tuple[float, float] | None = None,
+    crop: tuple[int, int] | None = None,
+    habits: Habits = USUAL_HABITS,
 ) -> StripFraming:
     """Fill in whichever of `scale` (across, down) and `crop` (width, height) is not given."""
     widths, heights = box_sizes(np.concatenate([scan.boxes for scan in scans])).T
     scan_height = float(np.median([scan.height for scan in scans]))
     if scale is None:
-        least_down = min(THIN_BOX_HEIGHT / float(np.quantile(heights, 0.1)), MAX_ENLARGEMENT)
+        least_down = min(habits.thin_box_height / float(np.quantile(heights, 0.1)), MAX_ENLARGEMENT)
         full_height = crop[1] if crop else _crop_side(scan_height * least_down, MIN_CROP_HEIGHT)
         # Fill the crop's height, unless thin boxes in a very tall scan would vanish.
         down = max(min(full_height / scan_height, MAX_ENLARGEMENT), least_down)
-        scale = min(MEDIAN_BOX_WIDTH / float(np.median(widths)), 1.0), down
+        unaliased = min(LEAST_BOX_ASPECT * down * float(np.median(heights)), AMPLE_BOX_WIDTH)
+        scale = min(max(habits.box_width, unaliased) / float(np.median(widths)), 1.0), down
 
     wide_box = float(np.quantile(widths, 0.95)) * scale[0]
     if crop is None:
         crop = (
-            _crop_side(1.25 * wide_box, MIN_CROP_WIDTH),
+            _crop_side(1.25 * wide_box, habits.crop_width),
             _crop_side(scan_height * scale[1], MIN_CROP_HEIGHT),
         )
     # A box narrower than the overlap lies whole in at least one tile.
