@@ -16,7 +16,7 @@ def compiled_losses(network: Network, *, cuda_graphs: bool) -> Losses:
     """In the place of `network.losses`. A CUDA graph reuses its memory, so gradients cannot add up in it."""
     if not isinstance(network, DenseNetwork):
         raise UserError(
-            "trainer.compile=true is for the YOLO networks, whose shapes are fixed. Leave it out."
+            "trainer.compile=true is for GPR-Net and the YOLO networks, whose shapes are fixed. Leave it out."
         )
     graph = torch.compile(
         network.losses_on_grid, dynamic=False, mode="reduce-overhead" if cuda_graphs else None
