@@ -12,8 +12,9 @@ from gpr_lightning.inference.detections import Detections
 FLAT = 4.0
 # A piece lengthens a defect only with this share of its confidence.
 JOIN_SCORE_RATIO = 0.4
-# With this share, it still carries a defect over to a confident piece on its far side.
-BRIDGE_SCORE_RATIO = 0.2
+# With this share, it still carries a defect over to a confident piece on its far side. The middle of a long
+# echo, with neither end in its tile, can score this low.
+BRIDGE_SCORE_RATIO = 0.05
 # The gap that is bridged, and the rows that must be shared, both as shares of the lower box's height.
 GAP, LEVEL = 1.0, 0.6
 # A weaker box with this share of its length inside a defect says nothing new.
@@ -55,10 +56,13 @@ class _Pieces:
             ratio * self.found.scores[seed] for ratio in (JOIN_SCORE_RATIO, BRIDGE_SCORE_RATIO)
         )
         for member in members:
-            touched.append(self._touching(member))
-            self._take(members, self._lengthening(members, member, strong))
-            weak = self._lengthening(members, member, bridging)
-            self._take(members, [piece for piece in weak if self._lengthening(members, piece, strong)])
+            touched.append(near := self._touching(member))
+            if not self.flat[member]:
+                continue
+            self._take(members, self._lengthening(members, near, strong))
+            # A bridge leads on to confident pieces, and only they give the defect its ends.
+            for bridge in self._lengthening(members, near, bridging):
+                self._take(members, self._lengthening(members, self._touching(bridge), strong))
         start, end = self.left[members].min(), self.right[members].max()
         near = np.concatenate(touched)
         shared = np.minimum(self.right[near], end) - np.maximum(self.left[near], start)
@@ -70,15 +74,12 @@ class _Pieces:
         self.free[pieces] = False
         members += pieces
 
-    def _lengthening(self, members: list[int], member: int, score: float) -> list[int]:
-        """The flat pieces of at least `score` that touch `member` and reach beyond all `members`."""
-        near = self._touching(member)
+    def _lengthening(self, members: list[int], near: np.ndarray, score: float) -> list[int]:
+        """Those of `near` that are flat, have at least `score` and reach beyond all `members`."""
         start, end = self.left[members].min(), self.right[members].max()
         # A piece that ends where the defect already does is only a second guess at that end.
         beyond = np.maximum(start - self.left[near], self.right[near] - end) > 2 * self.height[near]
-        return near[
-            beyond & self.flat[near] & self.flat[member] & (self.found.scores[near] >= score)
-        ].tolist()
+        return near[beyond & self.flat[near] & (self.found.scores[near] >= score)].tolist()
 
     def _touching(self, box: int) -> np.ndarray:
         """The free boxes of its class and depth that overlap it, or nearly."""
