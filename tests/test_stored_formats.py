@@ -19,7 +19,12 @@ def numbers_for(name, shape):
 
 
 @pytest.mark.parametrize(
-    ("model", "expected"), [("oem_hwnet", [-8670.38, 6.9147]), ("sesm_yolo", [-2114.93, -0.13662])]
+    ("model", "expected"),
+    [
+        ("gpr_net", [-4079.08, -3.1834]),
+        ("oem_hwnet", [-8670.38, 6.9147]),
+        ("sesm_yolo", [-2114.93, -0.13662]),
+    ],
 )
 def test_weights_keep_their_names_and_their_meaning(model, expected):
     settings = expand([f"model={model}"]).jobs[0].settings.model

@@ -167,7 +167,7 @@ def test_ctrl_c_or_a_dead_rank_ends_every_process(simulated_data, tmp_path, all_
     assert (tmp_path / "resume.ckpt").exists()
 
 
-@pytest.mark.parametrize("model", ["oem_hwnet", "sesm_yolo"])
+@pytest.mark.parametrize("model", ["gpr_net", "oem_hwnet", "sesm_yolo"])
 def test_two_processes_in_a_sweep_take_the_step_that_one_does(command, simulated_data, tmp_path, model):
     line = [
         f"model={model}", "budget=smoke", "budget.samples=8", "trainer.precision=float32",
