@@ -71,6 +71,8 @@ def test_class_names_and_patterns_are_taken_as_typed():
         ("+experiment=ablation_oen", "Did you mean ablation_oem?"),
         ("data=/some/folder", "data.root=DIR"),
         ("model=yolov8n model.c3wc=true", "no setting 'model.c3wc'"),
+        ("model.scsa=false", "belongs to model=yolov8n or model=sesm_yolo,"),
+        ("recipe=paper recipe.other_radar=0", "belongs to recipe=strip,"),
         ("hydra.mode=RUN", "no setting"),
         ("+experiment=ablation_oem,ablation_sesm", "one experiment"),
         ("+experiment=ablation_oem model.oem=false", "sets model.oem"),

@@ -23,6 +23,10 @@ from gpr_lightning.errors import UserError
 from gpr_lightning.settings.launcher import BasicLauncher, Launcher
 
 CONFIG_MODULE = "gpr_lightning.conf"
+SETTING_OWNERS = {
+    "model": ("gpr_net", "yolov5s", "oem_hwnet", "yolov8n", "sesm_yolo"),
+    "recipe": ("strip", "paper"),
+}
 GROUPS = ("model", "data", "recipe", "budget", "experiment", "hydra/launcher")
 # Below these, users name the keys.
 OPEN_KEYS = ("table.", "hydra.launcher.additional_parameters.")
@@ -108,12 +112,19 @@ class Composer:
             if key.startswith("hydra.launcher.") and "hydra.launcher.kind" not in known:
                 raise UserError(CHOOSE_LAUNCHER)
             if key not in known and not key.startswith(OPEN_KEYS):
-                hint = suggest(HABITS.get(key.rpartition(".")[2], key), known)
+                hint = self._owners(key) or suggest(HABITS.get(key.rpartition(".")[2], key), known)
                 hint = hint or " Add --cfg job to see all those of this model and recipe."
                 raise UserError(f"There is no setting {key!r}.{hint}")
             if key not in GROUPS:
                 values.append("++" + override.lstrip("+"))
         return copy.deepcopy(self._compose((*groups, *values), launcher_only))
+
+    def _owners(self, key: str) -> str:
+        """A hint for a setting that another model or recipe has."""
+        group = key.partition(".")[0]
+        choices = [f"{group}={option}" for option in SETTING_OWNERS.get(group, ())]
+        owners = [choice for choice in choices if key in _leaf_keys(self._compose((choice,), False))]
+        return f" It belongs to {' or '.join(owners)}, and not to this {group}." if owners else ""
 
     def _find_options(self, group: str) -> list[str]:
         loader = GlobalHydra.instance().config_loader()

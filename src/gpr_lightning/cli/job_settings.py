@@ -45,8 +45,8 @@ def job_settings(
     theirs, ours = (model.model_dump(exclude=FREE_WHEN_FINE_TUNING) for model in (stored, settings.model))
     if theirs != ours:
         raise UserError(
-            f"{settings.init} holds {model_name(stored)}, with other switches than this run's network. "
-            "Leave out the model settings, and the file's own are used."
+            f"{settings.init} holds {model_name(stored)}, and this run asks for another network or other "
+            "switches. Leave out the model settings, and the file's own are used."
         )
     return settings
 
