@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -67,7 +68,8 @@ class Workbench:
 
     @cached_property
     def dataset(self):
-        return Datasets().get(expand(self.training).jobs[0].settings.data, self.folder)
+        with redirect_stdout(sys.stderr):  # its notes are no part of a table
+            return Datasets().get(expand(self.training).jobs[0].settings.data, self.folder)
 
     @cached_property
     def peer_data(self):

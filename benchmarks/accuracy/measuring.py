@@ -8,7 +8,7 @@ from benchmarks.workbench import Workbench, peer_detections
 from gpr_lightning.evaluation.scores import score
 
 METRICS = ("map50", "map50_95", "yolo_map50", "yolo_map50_95")
-# Every run has one thread. A second would make the peer at most this much quicker, so it gets the time.
+# Every run has one thread, so the peer gets more time in place of a second.
 PEER_TIME_FACTOR = 1.5
 
 
