@@ -49,7 +49,8 @@ def training_rates(runs):
         model, clock = _yolo(), StepClock(settings.pop("steps"))
         model.add_callback("on_train_batch_end", clock.tick)
         with contextlib.suppress(StepClock.Done):
-            _train(model, val=False, epochs=1000, **settings)
+            # For so long a run it may choose an optimiser that crawls without bfloat16.
+            _train(model, val=False, epochs=1000, optimizer="AdamW", **settings)
         rates[name] = settings["batch"] * clock.steps_per_second()
     return rates
 
