@@ -6,12 +6,15 @@ import pytest
 import torch
 
 from gpr_lightning import Detector, UserError
+from gpr_lightning.cli.expansion import expand
 from gpr_lightning.cli.export import export
 from gpr_lightning.data.images import read_image
 from gpr_lightning.inference import compiled
 from gpr_lightning.inference.detector import save_model
+from gpr_lightning.inference.export import checked_graph
 from gpr_lightning.inference.model_card import ModelCard
 from gpr_lightning.inference.pipeline import detect
+from gpr_lightning.models.gpr_net import ResidualUnit
 from gpr_lightning.models.network import build_network
 from gpr_lightning.settings.imaging import PRESETS
 
@@ -96,6 +99,32 @@ def test_a_compiled_model_gives_the_same_detections(folder, scan, name, monkeypa
         expected = plain.predict(image, 0)[:5]
         np.testing.assert_allclose(found.boxes[:5], expected.boxes, atol=0.05)
         np.testing.assert_allclose(found.scores[:5], expected.scores, rtol=1e-3)
+
+
+def compile_untrained(model):
+    card = ModelCard(
+        network={"model": model, "classes": 1},
+        class_names=("void",),
+        framing=STRIP | {"width": 64, "height": 64, "nms_iou": 0.5},
+        threshold=0.3,
+        trained_on="simulated",
+    )
+    return checked_graph(build_network(card.network).folded(), card, traced=True)
+
+
+@pytest.mark.parametrize("experiment", ["attention_sesm", "blocks_sesm", "necks_sesm", "baselines_sesm"])
+def test_every_yolo_of_a_table_compiles(experiment):
+    models = [job.settings.model for job in expand([f"+experiment={experiment}"]).jobs]
+    yolos = [model for model in models if model.family in compiled.COMPILED_FAMILIES]
+    assert len(yolos) >= 6
+    assert all(map(compile_untrained, yolos))
+
+
+def test_a_network_that_does_not_compile_prints_nothing(monkeypatch, capfd):
+    monkeypatch.setattr(ResidualUnit, "forward", lambda _, x: x.mT)  # which the quick exporter lacks
+    with pytest.raises(UserError, match="cannot be exported"):
+        compile_untrained({"family": "gpr_net"})
+    assert capfd.readouterr() == ("", "")
 
 
 def test_the_cache_is_private_and_bounded_and_mends_itself(folder, tmp_path, monkeypatch):

@@ -7,6 +7,7 @@ import os
 import warnings
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import cv2
 import numpy as np
@@ -101,7 +102,9 @@ def _capture(graph: _Graph, inputs: tuple[Tensor, ...], **names: Any) -> onnx.Mo
 
 def _trace(graph: _Graph, inputs: tuple[Tensor, ...], **names: Any) -> onnx.ModelProto:
     stream: Any = io.BytesIO()
-    torch.onnx.export(graph, inputs, stream, opset_version=OPSET, dynamo=False, **names)
+    # On an unknown operator, PyTorch's C++ would print the whole graph amid the command's output.
+    with patch.object(torch._C, "_jit_onnx_log", create=True):
+        torch.onnx.export(graph, inputs, stream, opset_version=OPSET, dynamo=False, **names)
     return onnx.load_model_from_string(stream.getvalue())
 
 

@@ -18,9 +18,7 @@ class DynamicConv(nn.Module):
         batch, channels, height, width = x.shape
         kernels = self.route(x.mean(dim=(2, 3))).sigmoid() @ self.weight
         # A matrix product, because a convolution with one group per image would fix the batch size on export.
-        patches = functional.unfold(x, 3, padding=1)
+        patches = functional.unfold(x, 3, padding=1).transpose(1, 2)
         return (
-            (patches.mT @ kernels.view(batch, -1, channels))
-            .view(batch, height, width, -1)
-            .permute(0, 3, 1, 2)
+            (patches @ kernels.view(batch, -1, channels)).view(batch, height, width, -1).permute(0, 3, 1, 2)
         )

@@ -44,9 +44,9 @@ class LinearAttention(nn.Module):
         turned_query, turned_key = (split_heads(rotate_by_position(part), self.heads) for part in features)
         # Scaling both factors keeps the sum over cells within half precision.
         scale = value.shape[2] ** -0.5
-        summary = (turned_key * scale).mT @ (value * scale)
+        summary = (turned_key * scale).transpose(2, 3) @ (value * scale)
         mixed = turned_query @ summary / (query @ key.mean(dim=2)[..., None] + 1e-6)
-        return self.position(x) + mixed.mT.reshape(x.shape)
+        return self.position(x) + mixed.transpose(2, 3).reshape(x.shape)
 
 
 class MLLA(nn.Module):
