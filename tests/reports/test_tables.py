@@ -8,6 +8,7 @@ import pytest
 
 from gpr_lightning.errors import UserError
 from gpr_lightning.files import read_json, write_json
+from gpr_lightning.reports.figures.scores import draw_bars
 from gpr_lightning.reports.page import write_page, write_tables
 from gpr_lightning.reports.table import make_table
 from gpr_lightning.settings.table import TableSettings
@@ -166,6 +167,19 @@ def test_simulated_results_are_marked_in_every_form(make_sweep, dataset, tmp_pat
         "SIMULATED" in (tmp_path / name).read_text() for name in ("table.md", "table.tex", "report.html")
     ]
     assert marked == [simulated] * 3
+
+
+def test_only_the_rows_that_learnt_little_are_named(original):
+    (note,) = [note for note in make_table(read_study(original)).notes if note.startswith("Learnt little")]
+    assert note.endswith(": Blind.")
+
+
+def test_bars_keep_a_low_score_low(make_sweep, tmp_path):
+    make_sweep(tmp_path, {"a": 0.2, "b": 0.3}, seeds=[0], columns=("map50", "fps"))
+    study = read_study(tmp_path)
+    scores = [100 * run.metrics["test"]["map50"] for run in study.results]
+    heights = [bar.get_height() for bar in draw_bars(study).axes[0].patches]
+    assert heights == pytest.approx([*scores, 100, 100 * 120 / 130])
 
 
 def test_class_names_stay_text(original):

@@ -81,6 +81,15 @@ def test_a_sorted_row_jumps_to_its_stretch_of_the_radargram(visit, tools, survey
     assert np.corrcoef(drawn, stretched)[0, 1] > 0.9
 
 
+@pytest.mark.parametrize(("val_map50", "marked"), [(0.02, True), (0.6, False), (None, False)])
+def test_a_model_that_learnt_little_is_marked(
+    visit, tools, simulated_data, tmp_path, capsys, val_map50, marked
+):
+    tools.predict(tmp_path, next(simulated_data.rglob("*.png")), val_map50=val_map50)
+    assert ("validation mAP@0.5 is 0.02" in capsys.readouterr().err) == marked
+    assert visit(tmp_path).locator("#learnt-little").is_visible() == marked
+
+
 def test_names_stay_text_and_images_have_no_road(visit, tools, simulated_data, tmp_path):
     name = "</script><img src=x onerror=alert(1)>"
     for index, scan in enumerate(sorted(simulated_data.rglob("*.png"))[:2]):

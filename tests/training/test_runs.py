@@ -80,6 +80,7 @@ def test_a_run_says_what_it_does_and_leaves_its_files(finished):
         == metrics["val"]["threshold"]
         == read_card(out / "model.safetensors").threshold
     )
+    assert read_card(out / "model.safetensors").val_map50 == metrics["val"]["map50"]
     rounds = [
         (float(row["val/map50"]), float(row["val/map50_95"])) for row in history_of(out) if row["val/map50"]
     ]

@@ -13,6 +13,10 @@ from gpr_lightning.settings.prediction import DEFAULT_PERMITTIVITY, PredictOptio
 OUTPUTS = ("defects.csv", "defects.geojson", "summary.json", "report.html")
 LABELS_FOLDER = "labels"
 SCALE_HELP = "Try the model on another antenna's survey, stretched so that the wavelengths match."
+LEARNT_LITTLE = (
+    "warning: This model has learnt little: its validation mAP@0.5 is {:.2f}. "
+    "A short list does not mean a sound road. Train with a larger budget or more labels."
+)
 
 
 def _not_nan(value: float | None) -> float | None:
@@ -93,6 +97,8 @@ def predict(
     files = find_inputs(inputs, skipped=out / LABELS_FOLDER)
     detector = Detector.load(model, device)
     card = detector.card
+    if card.learnt_little:
+        typer.echo(LEARNT_LITTLE.format(card.val_map50), err=True)
     if all(map(is_survey, files)):
         check_scale(card, options)
     name = f"{model.absolute().parent.name}/{model.name}"

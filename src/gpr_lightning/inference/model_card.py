@@ -15,6 +15,8 @@ from gpr_lightning.settings.model import NetworkSpec
 
 FORMAT_VERSION = 1
 METADATA_KEY = "gpr_lightning"
+# Below this on validation, a model misses nearly everything.
+LEAST_USEFUL_MAP50 = 0.1
 
 
 class ModelCard(Settings):
@@ -31,6 +33,11 @@ class ModelCard(Settings):
     seen_images: tuple[str, ...] = ()
     imaging: Imaging | None = None
     image_size: tuple[PositiveInt, PositiveInt] | None = None
+    val_map50: float | None = None
+
+    @property
+    def learnt_little(self) -> bool:
+        return self.val_map50 is not None and self.val_map50 < LEAST_USEFUL_MAP50
 
     @model_validator(mode="after")
     def _names_every_class(self) -> Self:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from gpr_lightning.evaluation.comparison import MIN_GROUPS, MIN_SEEDS
+from gpr_lightning.inference.model_card import LEAST_USEFUL_MAP50
 from gpr_lightning.reports.study import Study
 
 SIMULATED_NOTE = "SIMULATED DATA: these figures say nothing about real surveys."
@@ -33,6 +34,11 @@ def method_notes(study: Study, columns: Collection[str]) -> list[str]:
     if seeds := [len(row.seeds) for row in rows if len(row.seeds) > 1]:
         notes.append(f"Mean ± standard deviation over {_either(seeds)} seeds.")
     notes += [f"{row.label}: {caveat}" for row in rows for caveat in row.runs[0].metrics.get("caveats", [])]
+    if weak := [row.label for row in rows if max(row.by_seed("val_map50")) < LEAST_USEFUL_MAP50]:
+        notes.append(
+            f"Learnt little (validation mAP@0.5 under {LEAST_USEFUL_MAP50:.0%}), and may need a larger "
+            f"budget or more labels: {'every row' if len(weak) == len(rows) > 1 else '; '.join(weak)}."
+        )
     idle = [row.label for row in rows if any(r.metrics.get("mask_empty_or_full", 0) > 0.5 for r in row.runs)]
     if idle:
         notes.append(

@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 from gpr_lightning.files import read_json
+from gpr_lightning.inference.model_card import LEAST_USEFUL_MAP50
 from gpr_lightning.reports.summary import summarise
 from gpr_lightning.sweeps.batch import make_ready, require_done, run_batch
 from gpr_lightning.sweeps.collection import job_folder, write_manifest, write_sweep_results
@@ -66,6 +67,8 @@ def _print_run(folder: JobFolder) -> None:
     print(
         f"\n{summarise({split: metrics[split] for split in ('val', 'test')}, simulated=metrics['simulated'])}"
     )
+    if metrics["val"]["map50"] < LEAST_USEFUL_MAP50:
+        print("\nThe model has learnt little. It may need a larger budget, or more labels.")
     print(f"\nThe model is {folder.model}")
     if (report := folder.path / "report.html").exists():
         print(f"Its report is {report}")

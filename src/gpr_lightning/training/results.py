@@ -56,6 +56,7 @@ def write_results(folder: JobFolder, module: DetectorModule, metrics: dict[str, 
         trained_on="simulated" if dataset.simulated else "real",
         seen_images=tuple(sorted({scan.pixel_digest for scan in train + dataset.splits["val"]})),
         imaging=dataset.imaging,
+        val_map50=metrics["val"]["map50"],
         image_size=(median_low(scan.width for scan in train), median_low(scan.height for scan in train)),
     )
     save_model(folder.model, module.average, card)

@@ -69,6 +69,7 @@ class CropPainter:
         self._places = torch.from_numpy(np.stack([heights, widths, *starts], axis=1)).to(device)
         self._shrinkage = torch.tensor(shrinkage, dtype=torch.float32, device=device)
         self._grey_sums = torch.from_numpy(grey_sums).to(device)
+        self._turns_phase = crops.other_radar > 0
         self._quarter_turn = torch.from_numpy(quarter_turn(crops.framing.height)).to(device)
         self._rows = torch.arange(crops.framing.height, device=device)[:, None]
         self._columns = torch.arange(crops.framing.width, device=device)
@@ -95,7 +96,8 @@ class CropPainter:
         end = (begin + length.long().clamp(min=1)).minimum(first_column + width)
         grey = ((self._grey_sums[end] - self._grey_sums[begin]) / (end - begin)).float()
         contrast = (above.lerp(below, y_share) - grey) * ((down > 0) & (down < piece.height))
-        contrast = contrast * piece.phase.cos() + (self._quarter_turn @ contrast) * piece.phase.sin()
+        if self._turns_phase:
+            contrast = contrast * piece.phase.cos() + (self._quarter_turn @ contrast) * piece.phase.sin()
         pixels = (contrast * piece.gain + grey + piece.brightness).round().clamp(0, 255).byte()
         return Batch(pixels[:, None], layouts.boxes, layouts.labels)
 

@@ -29,8 +29,8 @@ def catalogue(study: Study) -> list[Entry]:
     comparisons = [
         Entry(
             "bars",
-            "The table, normalised",
-            "Each column as a share of its largest value. Hatched bars are size and speed.",
+            "The table",
+            "Scores in percent. Hatched bars are size and speed, each as a share of its largest value.",
             draw_bars,
         ),
         Entry(

@@ -16,22 +16,19 @@ VERDICT_COLOURS = {"better": "#009E73", "worse": "#D55E00", "not distinguishable
 
 @styled
 def draw_bars(study: Study) -> Drawing:
-    """Each column of the table as a share of its largest value. Costs are hatched."""
+    """Scores as they are. Costs are hatched, and drawn as a share of the largest."""
     rows = study.drawn
     columns = list(table_columns(study).items())[-MAX_BARS:]
     figure = Drawing(3.4, simulated=study.simulated)
     axes, width, bars = figure.add_subplot(), 0.8 / len(columns), []
     for index, (name, column) in enumerate(columns):
         means = np.array([fmean(row.by_seed(name) or [0]) for row in rows])
+        heights = 100 * (means if column.is_score else means / (means.max() or 1))
         places = np.arange(len(rows)) - 0.4 + (index + 0.5) * width
         colour, hatch = colormaps["tab10"](index), None if column.is_score else "////"
-        bars.append(
-            axes.bar(places, means / (means.max() or 1), width, color=colour, hatch=hatch, ec="white", lw=0)[
-                0
-            ]
-        )
+        bars.append(axes.bar(places, heights, width, color=colour, hatch=hatch, ec="white", lw=0)[0])
     axes.set_xticks(range(len(rows)), [short(row.label) for row in rows], rotation=25, ha="right")
-    axes.set(ylabel="Share of the largest value", ylim=(0, 1.02), xlim=(-0.6, len(rows) - 0.4))
+    axes.set(ylabel="Score, or share of the largest cost (%)", ylim=(0, 102), xlim=(-0.6, len(rows) - 0.4))
     figure.key(bars, [column.heading for _, column in columns])
     return figure
 
