@@ -13,14 +13,15 @@ import torch
 
 from benchmarks.speed.agreement import agreement
 from benchmarks.speed.bench import Bench
-from benchmarks.speed.commands import other_commands, quick_answers
+from benchmarks.speed.commands import other_commands, quick_answers, statistics
+from benchmarks.speed.networks import every_network
 from benchmarks.speed.prediction import own_prediction, prediction, preprocessing, survey
 from benchmarks.speed.training import fixed_cost, own_training, time_to_accuracy, training_rate
 from gpr_lightning.machine import usable_threads
 
 ON_THE_CPU = (
     training_rate, time_to_accuracy, prediction, own_training, own_prediction,
-    preprocessing, survey, quick_answers, fixed_cost, other_commands,
+    preprocessing, survey, quick_answers, fixed_cost, other_commands, statistics, every_network,
 )  # fmt: skip
 ON_A_GPU = (agreement, training_rate, prediction, own_training, own_prediction)
 PARTS = {part.__name__: part for part in (*ON_THE_CPU, *ON_A_GPU)}

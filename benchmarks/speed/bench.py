@@ -32,6 +32,11 @@ def row(work, ours, theirs, target=None, *, rates=True):
     return [work, spread(ours), spread(theirs), spread(ratios), verdict]
 
 
+def figure(work, value):
+    """A line of the table for one run that has no peer."""
+    return [work, spread([value]), "", "", ""]
+
+
 @dataclass
 class Bench(Workbench):
     data: Path | None

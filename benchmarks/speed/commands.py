@@ -4,7 +4,7 @@ import shutil
 import subprocess
 import time
 
-from benchmarks.speed.bench import spread
+from benchmarks.speed.bench import figure, spread
 from benchmarks.speed.prediction import survey_model
 from benchmarks.workbench import PROGRAM
 
@@ -47,4 +47,19 @@ def other_commands(bench):
     lines["report of one run"] = ["report", model.parent]
     shutil.rmtree(out, ignore_errors=True)
     for name, arguments in lines.items():
-        yield [f"{name}, s", spread([bench.command(*arguments)]), "", "", ""]
+        yield figure(f"{name}, s", bench.command(*arguments))
+    for km in (0.1, 2):
+        elapsed = bench.ours("survey_call_seconds", model=model, path=out / f"road{km}" / "survey.rd3")
+        yield figure(f"Detector.load and predict on {km} km, s", elapsed)
+
+
+def statistics(bench):
+    """A sweep that starts from trained weights, so that its detections are like a real one's."""
+    start = f"init='{survey_model(bench)}'", "budget=smoke", "budget.samples=8"
+    for images in (300, 3000):
+        out, data = bench.folder / f"sweep{images}", f"data.root='{bench.simulated(images)}'"
+        rows = "recipe.learning_rate=0.0001,0.0002", "seed=0,1", "table.compare=map50_95"
+        bench.command(*start, data, *rows, "figures=false", "wandb.mode=disabled", f"out='{out}'")
+        work = f"4 runs on {images * 15 // 100} test scans, s"
+        yield figure(f"The statistics of {work}", bench.ours("statistics_seconds", folder=out))
+        yield figure(f"report of {work}", bench.command("report", out))

@@ -21,7 +21,7 @@ PAIRS = (("sesm_yolo", "yolov8n", 0.8), ("oem_hwnet", "yolov5s", 0.75))
 JOBS_IN_A_TABLE = 8
 
 
-def _run(bench, steps, *settings):
+def timed_run(bench, steps, *settings):
     return {"settings": [*bench.training, *settings], "steps": steps if bench.device == "cpu" else 150}
 
 
@@ -29,7 +29,7 @@ def training_rate(bench):
     ours, theirs = {}, {}
     for size, steps in ((256, 12), (640, 3)):
         same = f"recipe.crop=[{size},{size}]", f"recipe.batch_size={BATCH}"
-        run = ours[f"{size}"] = _run(bench, steps, "model=yolov8n", *same)
+        run = ours[f"{size}"] = timed_run(bench, steps, "model=yolov8n", *same)
         for name, settings in PEER_SETTINGS.items():
             shared = {"data": bench.peer_data, "imgsz": size, "batch": BATCH, "device": bench.device}
             theirs[f"{size} {name}"] = settings | shared | {"steps": run["steps"]}
@@ -42,7 +42,9 @@ def training_rate(bench):
             work = f"Training at {size} × {size}, images/s; the peer's {name}"
             yield row(work, rates[size], rates[f"{size} {name}"], target)
     if bench.device != "cpu":
-        runs = {"compiled": _run(bench, 0, "model=yolov8n", "recipe.crop=[256,256]", "trainer.compile=true")}
+        runs = {
+            "compiled": timed_run(bench, 0, "model=yolov8n", "recipe.crop=[256,256]", "trainer.compile=true")
+        }
         compiled = bench.ours("training_rates", runs=runs)["compiled"]
         yield row(
             "At 256 × 256 with trainer.compile=true", [compiled], [median(rates["256 quickest"])], target
@@ -102,7 +104,7 @@ def time_to_accuracy(bench):
 
 
 def _own_rates(bench):
-    runs = {name: _run(bench, 15, f"model={name}") for pair in PAIRS for name in pair[:2]}
+    runs = {name: timed_run(bench, 15, f"model={name}") for pair in PAIRS for name in pair[:2]}
     return bench.remembered(
         "own-rates", lambda: bench.in_turn(lambda: bench.ours("training_rates", runs=runs))
     )

@@ -54,6 +54,36 @@ def prediction_rates(models, folder, singles, device, images=None):
     return rates
 
 
+def untrained_models(runs):
+    """Write a model file for each path's settings, without the validation that a training would add."""
+    from gpr_lightning.cli.expansion import expand
+    from gpr_lightning.inference.detector import save_model
+    from gpr_lightning.inference.model_card import ModelCard
+    from gpr_lightning.sweeps.datasets import Datasets
+    from gpr_lightning.training.fit import make_plan
+
+    datasets = Datasets()
+    for path, arguments in runs.items():
+        settings = expand(arguments).jobs[0].settings
+        dataset = datasets.get(settings.data, Path(path).parent)
+        plan = make_plan(settings, dataset)
+        facts = {"class_names": dataset.class_names, "threshold": 0.25, "trained_on": "simulated"}
+        save_model(
+            Path(path), plan.fresh_network(), ModelCard(network=plan.spec, framing=plan.framing, **facts)
+        )
+
+
+def statistics_seconds(folder):
+    """From a sweep's files to its intervals and verdicts."""
+    from gpr_lightning import read_study
+
+    return seconds(lambda: read_study(folder).comparisons)
+
+
+def survey_call_seconds(model, path):
+    return seconds(lambda: Detector.load(model).predict(path))
+
+
 def preprocessing_seconds(path, repeats):
     """Also what ImpDAR must be told to do the same, as it measures nothing itself."""
     survey = read_survey(path)
