@@ -168,6 +168,32 @@ def test_converting_again_completes_a_folder_but_never_changes_an_image(raw, ima
     assert [image.read_bytes() for image in images] == before
 
 
+@pytest.mark.parametrize(
+    ("change", "same"),
+    [
+        ([], True),
+        (["--window-ns", 9], False),
+        (["--columns", 300], False),
+        (["--trace-spacing", 0.03], False),
+    ],
+)
+def test_images_share_a_name_only_if_their_labels_would_fit(raw, images, tmp_path, change, same):
+    run(raw / "survey.rd3", "--out", tmp_path / "other", *SMALL, *change)
+    assert (min((tmp_path / "other").glob("*.png")).name == images[0].name) == same
+
+
+def test_a_folder_keeps_the_names_that_it_has(raw, images):
+    shorter = [image.rename(image.with_name(image.name[:-14] + image.name[-10:])) for image in images]
+    shorter[0].unlink()
+    run(raw / "survey.rd3", "--out", images[0].parent, *SMALL)
+    assert sorted(images[0].parent.glob("*.png")) == shorter
+
+
+def test_training_before_labelling_says_so(images):
+    with pytest.raises(UserError, match="20 converted images without a label file"):
+        load(images[0].parent)
+
+
 def test_a_bad_file_is_reported_and_the_rest_are_converted_with_their_warnings(raw, tmp_path):
     (tmp_path / "a.rd3").write_bytes(b"no header")
     (tmp_path / "b.rd3").write_bytes((raw / "survey.rd3").read_bytes()[:200_000])

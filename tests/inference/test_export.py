@@ -162,6 +162,8 @@ def test_an_export_or_a_cached_model_needs_no_pytorch(folder, simulated_data, tm
 def test_refusals(folder, scan, tmp_path):
     with pytest.raises(UserError, match="--image-size 300 210"):
         Detector.load(folder / "sesm.onnx").predict(scan[:, :300])
+    with pytest.raises(UserError, match="is an export"):
+        expand([f"init={folder / 'sesm.onnx'}"])
     with pytest.raises(UserError, match="--overwrite"):
         export(folder / "sesm.safetensors")
     (tmp_path / "cut.onnx").write_bytes((folder / "sesm.onnx").read_bytes()[:5000])

@@ -108,10 +108,21 @@ def test_one_broken_figure_costs_only_itself(reported, tmp_path, monkeypatch, ca
     assert "history.csv is missing" in capsys.readouterr().err
 
 
-def test_a_failed_report_is_only_a_warning_after_training(make_sweep, tmp_path, monkeypatch, capsys):
-    table, jobs = make_sweep(tmp_path, {"a": 0.7}, seeds=[0])
+def without_wandb(table, jobs):
     quiet = WandbSettings(mode="disabled", project="", entity=None)
-    jobs = [job._replace(settings=job.settings.model_copy(update={"wandb": quiet})) for job in jobs]
+    return table, [job._replace(settings=job.settings.model_copy(update={"wandb": quiet})) for job in jobs]
+
+
+def test_a_page_loses_its_figures_only_when_they_are_outdated(make_sweep, tmp_path, monkeypatch):
+    only(monkeypatch, "bars")
+    for seeds, figures, pictured in (([0], True, True), ([0], False, True), ([0, 1], False, False)):
+        table, jobs = without_wandb(*make_sweep(tmp_path, {"a": 0.7, "b": 0.5}, seeds))
+        write_sweep_results(tmp_path, table, jobs, figures=figures)
+        assert ("<img" in (tmp_path / "report.html").read_text()) == pictured
+
+
+def test_a_failed_report_is_only_a_warning_after_training(make_sweep, tmp_path, monkeypatch, capsys):
+    table, jobs = without_wandb(*make_sweep(tmp_path, {"a": 0.7}, seeds=[0]))
     monkeypatch.setattr(page, "_write_figures", lambda study: 1 / 0)
     write_sweep_results(tmp_path, table, jobs)
     write_run_report(JobFolder(tmp_path / "a/seed0"))

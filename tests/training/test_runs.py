@@ -128,6 +128,7 @@ def test_other_settings_never_overwrite_a_run(command, arguments, finished):
     written = (out / "metrics.json").stat().st_mtime_ns
     assert "already done" in command(*arguments, f"out={out}", "wandb.mode=disabled").stdout
     assert "differs in: seed" in command(*arguments, f"out={out}", "seed=1", code=1).stderr
+    assert "holds one run, not a sweep" in command(*arguments, f"out={out}", "seed=0,1", code=1).stderr
     assert (out / "metrics.json").stat().st_mtime_ns == written
 
 

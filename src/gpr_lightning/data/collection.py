@@ -32,6 +32,7 @@ class Collection:
     given: list[tuple[str, ...]]
     simulated: bool
     imaging: Imaging | None
+    unreviewed: int
 
 
 def read_collection(
@@ -81,7 +82,7 @@ def read_collection(
         problems.warn(f"Classes without any box: {some_of(unused)}.")
     given = [tuple(split for split in SPLITS if scan.path in members.get(split, ())) for scan in scans]
     imaging = shared_imaging(imagings, problems)
-    return Collection(layout.inventory, class_names, scans, given, simulated, imaging)
+    return Collection(layout.inventory, class_names, scans, given, simulated, imaging, len(unreviewed))
 
 
 def _images_in_use(inventory: Inventory, members: Members, problems: Problems) -> list[Path]:

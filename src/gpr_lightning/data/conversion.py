@@ -42,7 +42,7 @@ def write_images(
     An image that is already there may have been labelled, so it is kept, and must be the same.
     """
     identity = survey_id(image.survey)
-    stem = re.sub(r"[^\w-]+", "_", image.survey.path.stem)[:NAME_LENGTH] + f"_{identity[:6]}"
+    stem = _stem(image, identity, columns, folder)
     # A stub of under a quarter of an image stays with the image before it.
     starts = range(0, max(1, image.width - columns // 4), columns)
     spans = pairwise([*starts, image.width])
@@ -56,6 +56,18 @@ def write_images(
             stream.write(encode_png(pixels, record))
     write_json(folder / f"{stem}{MANIFEST_SUFFIX}", _manifest(image, cuts))
     return cuts
+
+
+def _stem(image: SurveyImage, identity: str, columns: int, folder: Path) -> str:
+    """Labels find their image by its name, so images with their echoes in other places get other names."""
+    survey = re.sub(r"[^\w-]+", "_", image.survey.path.stem)[:NAME_LENGTH] + f"_{identity[:6]}"
+    # A folder holds one conversion of a survey. A second takes its names, and is compared with it.
+    for path in folder.glob(f"{survey}*.png"):
+        if earlier := re.fullmatch(rf"({survey}[0-9a-f]*)_\d{{5}}", path.stem):
+            return earlier[1]
+    scale = image.imaging.metres_per_pixel, image.imaging.ns_per_pixel
+    geometry = *scale, image.width, image.height, columns, image.calibration.surface_ns
+    return survey + hashlib.sha256(" ".join(f"{value:.6g}" for value in geometry).encode()).hexdigest()[:4]
 
 
 def survey_id(survey: Survey) -> str:

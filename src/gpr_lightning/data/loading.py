@@ -115,6 +115,11 @@ def _warn_of_absent_classes(collection: Collection, splits: Splits, problems: Pr
 def require_boxes(collection: Collection, splits: Splits) -> None:
     root = collection.inventory.root
     labelled = [scan for scan in collection.scans if len(scan.boxes)]
+    if not labelled and collection.unreviewed:
+        raise UserError(
+            f"No boxes were found in {root}: {counted(collection.unreviewed, 'converted image')} without a "
+            "label file. Label them, as with LabelImg or CVAT, and save the labels in that folder."
+        )
     if not labelled:
         raise UserError(
             f"No boxes were found in {root}. Labels are read from YOLO .txt, Pascal VOC .xml and LabelMe "

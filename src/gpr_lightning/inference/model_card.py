@@ -49,6 +49,8 @@ class ModelCard(Settings):
 def read_card(path: Path) -> ModelCard:
     if not path.is_file():
         raise UserError(f"{path} is not a file. Give the path of a run's model.safetensors.")
+    if path.suffix.lower() == ".onnx":
+        raise UserError(f"{path} is an export, which can only predict. Give its run's model.safetensors.")
     try:
         with safe_open(path, framework="numpy") as file:
             return parse_card(file.metadata() or {}, path)

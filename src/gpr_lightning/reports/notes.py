@@ -30,7 +30,8 @@ def method_notes(study: Study, columns: Collection[str]) -> list[str]:
     if "fps" in columns and (speed := speed_note(study)):
         notes.append(speed)
     if folds := [len(row.seeds[0]) for row in rows if row.runs[0].fold is not None]:
-        notes.append(f"Cross-validation: a seed's score is the mean over {_either(folds)} folds.")
+        share = "that of one fold" if max(folds) == 1 else f"the mean over {_either(folds)} folds"
+        notes.append(f"Cross-validation: a seed's score is {share}.")
     if seeds := [len(row.seeds) for row in rows if len(row.seeds) > 1]:
         notes.append(f"Mean ± standard deviation over {_either(seeds)} seeds.")
     notes += [f"{row.label}: {caveat}" for row in rows for caveat in row.runs[0].metrics.get("caveats", [])]

@@ -7,7 +7,7 @@ from pathlib import Path
 from gpr_lightning.errors import UserError
 from gpr_lightning.files import write_json
 from gpr_lightning.reports.formats import as_markdown
-from gpr_lightning.reports.page import sparing_the_training, write_page, write_tables
+from gpr_lightning.reports.page import PAGE_FILE, sparing_the_training, write_page, write_tables
 from gpr_lightning.reports.study import Study
 from gpr_lightning.settings.table import TableSettings
 from gpr_lightning.sweeps.manifest import MANIFEST_FILE, Manifest, ManifestRow, read_manifest
@@ -71,9 +71,11 @@ def read_study(folder: str | PathLike[str], data_root: Path | None = None) -> St
 def write_sweep_results(out: Path, table: TableSettings, jobs: list[Job], *, figures: bool = True) -> None:
     """Write and print the table, then the report and the W&B summary, whose failure is only a warning."""
     write_manifest(out, table, jobs)
-    study = read_study(out)
+    study, table_file = read_study(out), out / "table.md"
+    earlier = table_file.read_bytes() if table_file.exists() and (out / PAGE_FILE).exists() else None
     print(f"\n{as_markdown(write_tables(study))}", flush=True)
     with sparing_the_training(out):
-        write_page(study, figures=figures)
+        if figures or table_file.read_bytes() != earlier:  # a page that still holds keeps its figures
+            write_page(study, figures=figures)
         print(f"Wrote results.csv, table.md, table.tex and report.html to {out}")
     log_summary(study, jobs[0].settings.wandb)

@@ -75,11 +75,17 @@ def claim(folder: Path, identity: dict[str, Any], *, in_use: bool = False) -> No
         if not changed:
             return
         if in_use or _holds_work(folder):
+            held = f"work that differs in: {', '.join(changed[:5])}"
+            if _is_one_run(stored["identity"]) != _is_one_run(identity):
+                held = "a sweep or search, not one run" if _is_one_run(identity) else "one run, not a sweep"
             raise UserError(
-                f"{folder} holds work that differs in: {', '.join(changed[:5])}. "
-                "Choose another out=, or delete that folder to start again."
+                f"{folder} holds {held}. Choose another out=, or delete that folder to start again."
             )
     write_json(marker, {"format_version": FORMAT_VERSION, "identity": identity})
+
+
+def _is_one_run(identity: dict[str, Any]) -> bool:
+    return isinstance(identity.get("seed"), int)
 
 
 def _holds_work(folder: Path) -> bool:

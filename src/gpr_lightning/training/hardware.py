@@ -30,7 +30,8 @@ class Hardware(NamedTuple):
     def describe(self) -> str:
         name = torch.cuda.get_device_name() if self.accelerator == "cuda" else "CPU"
         spread = f" on {self.nodes} nodes" if self.nodes > 1 else ""
-        return f"{self.devices} × {name}{spread}, {self.precision}" + ", compiled" * self.compile
+        (precision,) = (ours for ours, theirs in _LIGHTNING_PRECISION.items() if theirs == self.precision)
+        return f"{self.devices} × {name}{spread}, {precision}" + ", compiled" * self.compile
 
 
 def choose_hardware(settings: TrainerSettings) -> Hardware:

@@ -16,7 +16,7 @@ VERDICT_COLOURS = {"better": "#009E73", "worse": "#D55E00", "not distinguishable
 
 @styled
 def draw_bars(study: Study) -> Drawing:
-    """Scores as they are. Costs are hatched, and drawn as a share of the largest."""
+    """Scores as they are. Sizes and speeds are hatched, and drawn as a share of the largest."""
     rows = study.drawn
     columns = list(table_columns(study).items())[-MAX_BARS:]
     figure = Drawing(3.4, simulated=study.simulated)
@@ -28,7 +28,7 @@ def draw_bars(study: Study) -> Drawing:
         colour, hatch = colormaps["tab10"](index), None if column.is_score else "////"
         bars.append(axes.bar(places, heights, width, color=colour, hatch=hatch, ec="white", lw=0)[0])
     axes.set_xticks(range(len(rows)), [short(row.label) for row in rows], rotation=25, ha="right")
-    axes.set(ylabel="Score, or share of the largest cost (%)", ylim=(0, 102), xlim=(-0.6, len(rows) - 0.4))
+    axes.set(ylabel="Score (%); hatched: % of the largest", ylim=(0, 102), xlim=(-0.6, len(rows) - 0.4))
     figure.key(bars, [column.heading for _, column in columns])
     return figure
 
