@@ -29,7 +29,7 @@ def catalogue(study: Study) -> list[Entry]:
     comparisons = [
         Entry(
             "bars",
-            "The table",
+            "The table as bars",
             "Scores in percent. Hatched bars are size and speed, each as a share of its largest value.",
             draw_bars,
         ),
