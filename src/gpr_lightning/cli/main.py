@@ -1,5 +1,7 @@
 """The entry point: tools take ordinary flags, and everything else is a training command for Hydra."""
 
+import atexit
+import gc
 import io
 import sys
 from importlib.metadata import version
@@ -59,6 +61,9 @@ for tool in (simulate, check, evaluate, report, info, convert, predict, export):
 
 
 def main() -> None:
+    # Searching the libraries' objects for garbage, as they load and at exit, is a fifth of a short command.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a class name may not fit the terminal's encoding
     arguments = sys.argv[1:]
