@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from functools import partial
 from statistics import median
 
 from benchmarks.speed.bench import FOLDER_IMAGES, row
@@ -32,8 +33,9 @@ def trained(bench, name, *settings):
     return out / "model.safetensors"
 
 
-def survey_model(bench):
-    return trained(bench, "survey", "model=sesm_yolo", "budget=quick", f"data.root='{bench.simulated(300)}'")
+def survey_model(bench, network="sesm_yolo"):
+    data = f"data.root='{bench.simulated(300)}'"
+    return trained(bench, f"survey-{network}", f"model={network}", "budget=quick", data)
 
 
 def _framed_as_the_peer(bench):
@@ -112,22 +114,25 @@ def preprocessing(bench):
 
 
 def survey(bench):
-    model, out = survey_model(bench), bench.folder / "found"
+    sesm_yolo, gpr_net = survey_model(bench), survey_model(bench, "gpr_net")
+    out = bench.folder / "found"
 
-    def rate(km):
+    def rate(model, km):
         elapsed = bench.command(
             "predict", model, bench.survey(km), "--out", out, "--overwrite", "--device", bench.device
         )
         return {"rate": json.loads((out / "summary.json").read_bytes())["sources"][0]["traces"] / elapsed}
 
-    def first_use():
+    def first_use(model):
         shutil.rmtree(bench.folder / "graphs", ignore_errors=True)
-        return rate(2)
+        return rate(model, 2)
 
-    for name, measure in {
-        "2 km, a model's first use": first_use,
-        "2 km": lambda: rate(2),
-        "20 km": lambda: rate(20),
-    }.items():
-        work = f"Survey to report, {name}, traces/s; the rate of collection"
-        yield row(work, bench.in_turn(measure)["rate"], [COLLECTED_TRACES_PER_SECOND] * bench.repeats, 30)
+    for model, network in ((sesm_yolo, "SESM-YOLO"), (gpr_net, "GPR-Net")):
+        for name, measure in {
+            "2 km, a model's first use": partial(first_use, model),
+            "2 km": partial(rate, model, 2),
+            "20 km": partial(rate, model, 20),
+        }.items():
+            work = f"Survey to report, {network}, {name}, traces/s; the rate of collection"
+            rates = bench.in_turn(measure)["rate"]
+            yield row(work, rates, [COLLECTED_TRACES_PER_SECOND] * bench.repeats, 30)

@@ -27,7 +27,7 @@ def timed_run(bench, steps, *settings):
 
 def training_rate(bench):
     ours, theirs = {}, {}
-    for size, steps in ((256, 12), (640, 3)):
+    for size, steps in ((256, 30), (640, 6)):
         same = f"recipe.crop=[{size},{size}]", f"recipe.batch_size={BATCH}"
         run = ours[f"{size}"] = timed_run(bench, steps, "model=yolov8n", *same)
         for name, settings in PEER_SETTINGS.items():
