@@ -15,6 +15,12 @@ def usable_threads() -> int:
     return max(int(stated), 1) if stated.isdecimal() else usable_cores()
 
 
+def has_bfloat16_cpu() -> bool:
+    """Whether Linux lists an x86 processor's bfloat16 instructions."""
+    listing = Path("/proc/cpuinfo")
+    return listing.is_file() and "avx512_bf16" in listing.read_text()
+
+
 def has_gpu_driver() -> bool:
     """NVIDIA's or AMD's. Without one, PyTorch need not be asked for a GPU."""
     return bool(shutil.which("nvidia-smi")) or any(

@@ -1,6 +1,7 @@
 """An exported network on the detection path. It needs no PyTorch."""
 
 import os
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from pathlib import Path
@@ -17,6 +18,15 @@ from gpr_lightning.models.edges import edge_masks
 STRIDE_KEY, NMS_FREE_KEY = "stride", "nms_free"
 # One tile has too little work for more.
 MAX_THREADS_PER_TILE = 8
+
+
+def graph_traits(metadata: Mapping[str, str]) -> tuple[int, bool]:
+    """A runner's `stride` and `nms_free`."""
+    return int(metadata[STRIDE_KEY]), metadata[NMS_FREE_KEY] == "True"
+
+
+def graph_inputs(pixels: np.ndarray, takes_mask: bool) -> dict[str, np.ndarray]:
+    return {"pixels": pixels} | ({"mask": edge_masks(pixels)} if takes_mask else {})
 
 
 def _open_session(content: bytes, threads: int) -> Any:
@@ -39,7 +49,7 @@ class OnnxRunner:
         try:
             session = self._session(1)
             metadata = session.get_modelmeta().custom_metadata_map
-            self.stride, self.nms_free = int(metadata[STRIDE_KEY]), metadata[NMS_FREE_KEY] == "True"
+            self.stride, self.nms_free = graph_traits(metadata)
         except Exception as error:  # the runtime's errors share no other base
             raise not_a_model(path, error) from error
         self.card = parse_card(metadata, path)
@@ -57,8 +67,7 @@ class OnnxRunner:
         return outputs
 
     def _run(self, session: Any, tile: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        inputs = {"pixels": tile[None]} | ({"mask": edge_masks(tile[None])} if self._takes_mask else {})
-        boxes, scores = session.run(["boxes", "scores"], inputs)
+        boxes, scores = session.run(["boxes", "scores"], graph_inputs(tile[None], self._takes_mask))
         return boxes[0], scores[0]
 
     def check_frame(self, frame: tuple[int, int], shape: tuple[int, ...]) -> None:

@@ -38,6 +38,10 @@ class _Tile(NamedTuple):
     pixels: np.ndarray
 
 
+def tiles_per_batch(height: int, width: int) -> int:
+    return max(1, PIXELS_PER_BATCH // (height * width))
+
+
 def find_boxes(
     runner: Runner,
     framing: Framing,
@@ -58,6 +62,8 @@ def find_boxes(
     for (merger, number, pixels), (boxes, scores) in _with_outputs(runner, tiles()):
         tiling = merger.tiling
         found = _candidates(boxes, scores, *pixels.shape[::-1])
+        if len(tiling) == 1:  # no weak box can be part of another tile's object
+            found = found[found.scores >= threshold]
         found = found if runner.nms_free else suppress(found, framing.nms_iou)
         merger.add(_on_canvas(found[:MAX_DETECTIONS_PER_TILE], tiling, number))
         if merger.complete:
@@ -74,7 +80,7 @@ def _with_outputs(
     """The runner is kept a batch ahead, so that it works while tiles are cut and boxes are merged."""
     earlier: Iterable[tuple[_Tile, tuple[np.ndarray, np.ndarray]]] = ()
     for (height, width), alike in groupby(tiles, key=lambda tile: tile.pixels.shape):
-        while batch := list(islice(alike, max(1, PIXELS_PER_BATCH // (height * width)))):
+        while batch := list(islice(alike, tiles_per_batch(height, width))):
             started = zip(batch, runner(np.stack([tile.pixels for tile in batch])[:, None]), strict=True)
             yield from earlier
             earlier = started
