@@ -1,5 +1,6 @@
 """Prediction in bfloat16, with trained weights. A CPU that lacks it runs the same code in float32."""
 
+import csv
 import os
 import subprocess
 import sys
@@ -44,6 +45,15 @@ def test_confident_boxes_are_those_of_float32(model, simulated_data, monkeypatch
     assert np.median(overlaps) > 0.98
     assert min(overlaps) > 0.7  # of two cells that nearly tie, the other may win
     assert np.median(changes) < 0.005
+
+
+def test_float32_can_be_asked_for(command, model, simulated_data, tmp_path):
+    image = min(simulated_data.rglob("*.png"))
+    command("predict", model, image, "--device", "cpu", "--float32", "--threshold", 0.05, "--out", tmp_path)
+    rows = csv.DictReader((tmp_path / "defects.csv").read_text("utf-8-sig").splitlines())
+    expected = Detector.load(model, "cpu", compiled=False).predict(image, 0.05).scores
+    assert len(expected) > 0
+    np.testing.assert_allclose(sorted(float(row["confidence"]) for row in rows), sorted(expected), atol=6e-5)
 
 
 def test_a_detector_that_was_used_still_works_in_a_forked_process(model):

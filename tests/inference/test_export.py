@@ -177,6 +177,7 @@ def test_a_network_that_does_not_compile_prints_nothing(scan, monkeypatch, capfd
 
 def test_the_cache_is_private_and_bounded_and_mends_itself(folder, tmp_path, monkeypatch):
     monkeypatch.setenv(graph_cache.CACHE_VARIABLE, str(tmp_path))
+    (tmp_path / "graphs").mkdir(0o755)
     Detector.load(folder / "sesm.safetensors", "cpu")
     (graph,) = (tmp_path / "graphs").iterdir()
     whole = graph.read_bytes()

@@ -58,6 +58,11 @@ def test_prediction_imports_neither_hydra_nor_lightning(saved):
     assert subprocess.check_output([sys.executable, "-c", script, saved[0]], text=True).strip() == "['torch']"
 
 
+def test_a_folder_is_refused_with_the_way_to_give_it(saved, tmp_path):
+    with pytest.raises(UserError, match=r"is a folder.*predict_images"):
+        saved[1].predict(tmp_path)
+
+
 def test_an_array_of_another_kind_is_refused(saved):
     with pytest.raises(UserError, match="uint8"):
         saved[1].predict(IMAGE / 255)

@@ -62,7 +62,7 @@ class Tools:
         app.command()(predict)
         app.command()(evaluate)
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(Detector, "load", lambda *_: stand_in(**card))
+            patch.setattr(Detector, "load", lambda *_, **__: stand_in(**card))
             app([*map(str, arguments)], standalone_mode=False)
 
     def predict(self, out, *arguments, **card):

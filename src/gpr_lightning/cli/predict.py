@@ -50,6 +50,9 @@ def predict(
     device: Annotated[
         str | None, typer.Option(help="Such as cpu or cuda:1. By default a GPU, if any.")
     ] = None,
+    float32: Annotated[
+        bool, typer.Option("--float32", help="Use no bfloat16: slower, but alike on every CPU.")
+    ] = False,
     channel: raw.Channel = 0,
     trace_spacing: raw.TraceSpacing = None,
     sample_interval: raw.SampleInterval = None,
@@ -95,7 +98,7 @@ def predict(
     )
     _check_out(out, overwrite=overwrite, labels=bool(labels))
     files = find_inputs(inputs, skipped=out / LABELS_FOLDER)
-    detector = Detector.load(model, device)
+    detector = Detector.load(model, device, float32=float32)
     card = detector.card
     if card.learnt_little:
         typer.echo(LEARNT_LITTLE.format(card.val_map50), err=True)

@@ -26,9 +26,9 @@ COMPILED_FAMILIES = ("gpr_net", "yolov5", "yolov8", "yolo")
 class CompiledRunner:
     """PyTorch takes what the graph cannot: an unusual size of input, or a network that does not compile."""
 
-    def __init__(self, path: Path, card: ModelCard) -> None:
+    def __init__(self, path: Path, card: ModelCard, *, float32: bool) -> None:
         self._path, self._card, self._content = path, card, path.read_bytes()
-        self.graph = self._open_graph() if card.network.model.family in COMPILED_FAMILIES else None
+        self.graph = self._open_graph(float32) if card.network.model.family in COMPILED_FAMILIES else None
         chosen = self.graph or self._pytorch
         self.stride, self.nms_free = chosen.stride, chosen.nms_free
 
@@ -43,12 +43,14 @@ class CompiledRunner:
 
         return TorchRunner(load_weights(self._path, self._card, self._content).folded())
 
-    def _open_graph(self) -> OnnxRunner | Bfloat16Runner | None:
+    def _open_graph(self, float32: bool) -> OnnxRunner | Bfloat16Runner | None:
         try:
             content = cached_graph(self._content, "ONNX", self._traced)
         except UserError:
             return None
-        return Bfloat16Runner(content) if has_bfloat16_cpu() else OnnxRunner(content, self._path)
+        if float32 or not has_bfloat16_cpu():
+            return OnnxRunner(content, self._path)
+        return Bfloat16Runner(content)
 
     def _traced(self) -> bytes:
         from gpr_lightning.inference.export import checked_graph

@@ -49,10 +49,13 @@ class Detector:
         self.runner, self.card = runner, card
 
     @classmethod
-    def load(cls, path: File, device: str | None = None, *, compiled: bool = True) -> Self:
+    def load(
+        cls, path: File, device: str | None = None, *, compiled: bool = True, float32: bool = False
+    ) -> Self:
         """Open a model file, on a GPU if there is one and `device` is not given, or an export, on the CPU.
 
         Without `compiled`, a model file runs in PyTorch on the CPU too, and nothing is cached.
+        `float32` keeps it from using a CPU's bfloat16.
         """
         path = Path(path)
         if path.suffix.lower() == ".onnx" and path.is_file():
@@ -62,7 +65,7 @@ class Detector:
             return cls(runner, runner.card)
         card = read_card(path)
         if compiled and (device == "cpu" or (device is None and not _sees_gpu())):
-            return cls(CompiledRunner(path, card), card)
+            return cls(CompiledRunner(path, card, float32=float32), card)
         from gpr_lightning.inference.pipeline import TorchRunner, load_network
 
         return cls(TorchRunner(load_network(path, card, device)), card)
@@ -91,6 +94,8 @@ class Detector:
                 f"predict takes a path, a uint8 array or a survey, not a {type(scan).__name__}. "
                 "For several images, use predict_images."
             )
+        if isinstance(scan, str | PathLike) and Path(scan).is_dir():
+            raise UserError(f"{scan} is a folder. Give its images to predict_images, as a list.")
         if isinstance(scan, np.ndarray) or not _is_raw(scan):
             if options:
                 raise UserError(f"An image takes no {', '.join(options)}: that is for raw surveys.")
@@ -114,7 +119,10 @@ class Detector:
     ) -> Iterator[Detections]:
         """As `predict` for each image, but quicker, because their tiles share batches."""
         if isinstance(images, str | PathLike):
-            raise UserError("predict_images takes a list of images. For one, use predict.")
+            raise UserError(
+                "predict_images takes a list of images, such as sorted(folder.glob('*.png')). "
+                "For one image, use predict."
+            )
         return self._find(map(self.readable, images), self._threshold(threshold))
 
     def follow(

@@ -38,7 +38,8 @@ def _with_checksum(content: bytes) -> bytes:
 
 
 def _store(content: bytes, path: Path) -> None:
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # a graph holds the weights
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.parent.chmod(0o700)  # a graph holds the weights
     own = path.with_suffix(f".{os.getpid()}")  # another process may be storing the same one
     with replacing(own) as stream:
         stream.write(content)
