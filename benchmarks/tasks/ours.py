@@ -46,6 +46,7 @@ def prediction_rates(models, folder, singles, device, images=None):
     for name, path in models.items():
         detector = Detector.load(path, device)
         detector.predict(files[0])
+        list(detector.predict_images(files[:4]))  # a graph may load in another form for batches
         rates[f"folder {name}"] = len(files) / seconds(list, detector.predict_images(files))
         if singles:
             rates[f"single {name}"] = singles / sum(
