@@ -58,6 +58,9 @@ def agreement(bench):
     model, images = survey_model(bench), sorted((bench.simulated(300) / "val").rglob("*.png"))
     best = [
         [found.scores.max(initial=0) for found in detector.predict_images(images, 0)]
-        for detector in (Detector.load(model, "cpu"), Detector.load(model, bench.device, compiled=False))
+        for detector in (
+            Detector.load(model, "cpu", float32=True),
+            Detector.load(model, bench.device, compiled=False),
+        )
     ]
     yield _line("each image's best confidence", float(abs(np.subtract(*best)).max()), 0.01)
