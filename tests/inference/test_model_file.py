@@ -61,6 +61,8 @@ def test_prediction_imports_neither_hydra_nor_lightning(saved):
 def test_a_folder_is_refused_with_the_way_to_give_it(saved, tmp_path):
     with pytest.raises(UserError, match=r"is a folder.*predict_images"):
         saved[1].predict(tmp_path)
+    with pytest.raises(UserError, match="is a folder"):
+        list(saved[1].predict_images([tmp_path]))
 
 
 def test_an_array_of_another_kind_is_refused(saved):

@@ -94,8 +94,6 @@ class Detector:
                 f"predict takes a path, a uint8 array or a survey, not a {type(scan).__name__}. "
                 "For several images, use predict_images."
             )
-        if isinstance(scan, str | PathLike) and Path(scan).is_dir():
-            raise UserError(f"{scan} is a folder. Give its images to predict_images, as a list.")
         if isinstance(scan, np.ndarray) or not _is_raw(scan):
             if options:
                 raise UserError(f"An image takes no {', '.join(options)}: that is for raw surveys.")
@@ -147,6 +145,8 @@ class Detector:
 
     def readable(self, image: np.ndarray | File) -> np.ndarray:
         """The pixels of an image that this detector can take. Any other raises `UserError`."""
+        if not isinstance(image, np.ndarray) and Path(image).is_dir():
+            raise UserError(f"{image} is a folder. Give its images to predict_images, as a list.")
         pixels = image if isinstance(image, np.ndarray) else read_image(Path(image))
         if not pixels.size:
             raise UserError(f"The array is empty: its shape is {pixels.shape}.")
