@@ -46,11 +46,6 @@ CASES = {
 needs_openvino = pytest.mark.skipif(not find_spec("openvino"), reason="OpenVINO is only for x86 Linux")
 
 
-@pytest.fixture(autouse=True)
-def _in_float32(monkeypatch):
-    monkeypatch.setattr(compiled, "has_bfloat16_cpu", lambda: False)
-
-
 @pytest.fixture(scope="module")
 def scan(simulated_data):
     return read_image(min(simulated_data.rglob("*.png")))
@@ -107,7 +102,7 @@ def test_an_export_gives_the_same_detections(folder, scan, name):
 def test_a_compiled_model_gives_the_same_detections(folder, scan, name, monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "2")
     path = folder / f"{name}.safetensors"
-    plain, quick = Detector.load(path, "cpu", compiled=False), Detector.load(path, "cpu")
+    plain, quick = Detector.load(path, "cpu", compiled=False), Detector.load(path, "cpu", float32=True)
     assert quick.runner.graph is not None
     # The last has a size that the letterbox model's graph does not take.
     images = [scan, 255 - scan, scan[:, ::-1], scan[:, :300]]
@@ -178,7 +173,7 @@ def test_a_network_that_does_not_compile_prints_nothing(scan, monkeypatch, capfd
 def test_the_cache_is_private_and_bounded_and_mends_itself(folder, tmp_path, monkeypatch):
     monkeypatch.setenv(graph_cache.CACHE_VARIABLE, str(tmp_path))
     (tmp_path / "graphs").mkdir(0o755)
-    Detector.load(folder / "sesm.safetensors", "cpu")
+    Detector.load(folder / "sesm.safetensors", "cpu", float32=True)
     (graph,) = (tmp_path / "graphs").iterdir()
     whole = graph.read_bytes()
     assert graph.parent.stat().st_mode & 0o077 == 0
@@ -186,13 +181,13 @@ def test_the_cache_is_private_and_bounded_and_mends_itself(folder, tmp_path, mon
     graph.write_bytes(whole[:4_000_000] + bytes(100) + whole[4_000_100:])
     for name in ["notes.txt", *(f"{number:064x}-0.graph" for number in range(20))]:
         graph.with_name(name).touch()
-    Detector.load(folder / "sesm.safetensors", "cpu")
+    Detector.load(folder / "sesm.safetensors", "cpu", float32=True)
     assert graph.read_bytes()[4_000_000:4_000_100] != bytes(100)
     assert len(list(graph.parent.glob("*.graph"))) == graph_cache.GRAPHS_KEPT
     assert graph.with_name("notes.txt").exists()
 
     monkeypatch.setenv(graph_cache.CACHE_VARIABLE, str(graph))  # no folder can be made there
-    assert Detector.load(folder / "sesm.safetensors", "cpu").runner.graph is not None
+    assert Detector.load(folder / "sesm.safetensors", "cpu", float32=True).runner.graph is not None
 
 
 @pytest.mark.parametrize("model", ["oem.onnx", "sesm.safetensors"])
